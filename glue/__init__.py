@@ -1,0 +1,27 @@
+"""GlueRL: plug in an agent, plug in an environment, run an experiment."""
+
+from gluerl.compilation.marker import compiled
+from gluerl.errors import CompileError, DivergedError, GlueError, ParameterError, ProtocolError, TaskError
+from gluerl.interfaces import Agent, Environment, Step
+from gluerl.result import Result
+from gluerl.spaces import Box, Discrete
+from gluerl.task import TaskSpec
+from gluerl.transitions import Transitions
+
+__all__ = [
+    "Agent",
+    "Box",
+    "CompileError",
+    "Discrete",
+    "DivergedError",
+    "Environment",
+    "GlueError",
+    "ParameterError",
+    "ProtocolError",
+    "Result",
+    "Step",
+    "TaskError",
+    "TaskSpec",
+    "Transitions",
+    "compiled",
+]
