@@ -1,0 +1,32 @@
+"""Agents, and the parts that they are built from."""
+
+from gluerl.agents.features import Features, FeatureVector, OneHot, TileCoding
+from gluerl.agents.policies import Policy, StochasticPolicy
+from gluerl.agents.random_agent import RandomAgent
+from gluerl.agents.recognizers import ActionSet, RecognizerModel
+from gluerl.agents.sarsa_lambda import SarsaLambda
+from gluerl.agents.schedules import Exponential, Halving, Harmonic, Linear, PerEpisode
+from gluerl.agents.td_lambda import TDLambda
+from gluerl.agents.traces import LinearLearner
+from gluerl.agents.watkins_q_lambda import WatkinsQLambda
+
+__all__ = [
+    "ActionSet",
+    "Exponential",
+    "FeatureVector",
+    "Features",
+    "Halving",
+    "Harmonic",
+    "Linear",
+    "LinearLearner",
+    "OneHot",
+    "PerEpisode",
+    "Policy",
+    "RandomAgent",
+    "RecognizerModel",
+    "SarsaLambda",
+    "StochasticPolicy",
+    "TDLambda",
+    "TileCoding",
+    "WatkinsQLambda",
+]

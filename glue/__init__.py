@@ -4,6 +4,8 @@ from gluerl.compilation.marker import compiled
 from gluerl.errors import CompileError, DivergedError, GlueError, ParameterError, ProtocolError, TaskError
 from gluerl.interfaces import Agent, Environment, Step
 from gluerl.result import Result
+from gluerl.rl_glue import RLGlue
+from gluerl.running import run
 from gluerl.spaces import Box, Discrete
 from gluerl.task import TaskSpec
 from gluerl.transitions import Transitions
@@ -18,10 +20,12 @@ __all__ = [
     "GlueError",
     "ParameterError",
     "ProtocolError",
+    "RLGlue",
     "Result",
     "Step",
     "TaskError",
     "TaskSpec",
     "Transitions",
     "compiled",
+    "run",
 ]

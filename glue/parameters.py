@@ -31,7 +31,7 @@ def whole(name: str, value: object, low: int = 1, high: int = 2**62) -> int:
     is_whole = isinstance(value, Integral) or (isinstance(value, float) and value.is_integer())
     if is_whole and not isinstance(value, bool) and low <= (number := int(value)) <= high:  # type: ignore[call-overload]
         return int(number)
-    limits = f"of at least {low}" if high == 2**62 else f"from {low:,} to {high:,}"
+    limits = f"of at least {low}" if high >= 2**62 else f"from {low:,} to {high:,}"
     raise ParameterError(f"{name} must be a whole number {limits}; got {value!r}.")
 
 
@@ -45,6 +45,17 @@ def choice(name: str, value: object, choices: Sequence[str]) -> str:
     if isinstance(value, str) and value in choices:
         return value
     raise ParameterError(f"{name} cannot be {value!r}. {suggestion(str(value), choices)}")
+
+
+def require_function(name: str, value: Any, *arguments: str) -> Any:
+    """The value, if it can be called with these arguments."""
+    try:
+        if isinstance(value, type):
+            raise TypeError
+        inspect.signature(value).bind(*arguments)
+    except TypeError:
+        raise ParameterError(f"{name} must be a function of ({', '.join(arguments)}); got {value!r}.") from None
+    return value
 
 
 class Setting(Generic[Value]):

@@ -19,6 +19,8 @@ class TaskSpec:
     def __post_init__(self) -> None:
         for name in ("observations", "actions"):
             if not isinstance(space := getattr(self, name), Discrete | Box):
-                raise ParameterError(f"TaskSpec's {name} must be gluerl's Discrete(n) or Box(low, high); got {space!r}.")
+                raise ParameterError(
+                    f"TaskSpec's {name} must be gluerl's Discrete(n) or Box(low, high); got {space!r}."
+                )
         object.__setattr__(self, "discount", real("discount", self.discount, 0, 1))
         object.__setattr__(self, "episodic", flag("episodic", self.episodic))

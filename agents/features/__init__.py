@@ -1,0 +1,8 @@
+"""Feature maps: how linear agents see observations."""
+
+from gluerl.agents.features.base import Features
+from gluerl.agents.features.one_hot import OneHot
+from gluerl.agents.features.tile_coding import TileCoding
+from gluerl.agents.features.vector import FeatureVector
+
+__all__ = ["FeatureVector", "Features", "OneHot", "TileCoding"]

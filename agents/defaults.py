@@ -1,0 +1,27 @@
+"""Parameters that were left out, and are chosen anew for each task."""
+
+from typing import Any
+
+from gluerl.agents.schedules import Halving
+
+
+class Chosen(float):
+    """A number that the library chose, as opposed to one that the user gave."""
+
+    left_out = True
+
+
+def paper_schedule(start: float) -> Halving:
+    """Frank & Precup's schedule, as a choice of the library's."""
+    schedule = Halving(start)
+    vars(schedule)["left_out"] = True
+    return schedule
+
+
+def left_out(value: Any) -> bool:
+    return value is None or getattr(value, "left_out", False)
+
+
+def optional(name: str, value: Any, check: Any, *limits: Any) -> Any:
+    """Check a parameter, unless it was left out."""
+    return value if left_out(value) else check(name, value, *limits)

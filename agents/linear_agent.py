@@ -1,0 +1,101 @@
+"""What the linear agents have in common: features, a clock, and the parameters α, γ and λ."""
+
+import copy
+from typing import Any
+
+from numpy.random import Generator
+
+from gluerl import Agent, Discrete, ParameterError, ProtocolError, TaskSpec, compiled
+from gluerl.agents.defaults import Chosen, left_out, optional
+from gluerl.agents.features import Features, FeatureVector, OneHot, TileCoding
+from gluerl.agents.schedules import Clock, Scheduled, scheduled
+from gluerl.agents.traces import LinearLearner
+from gluerl.checked import observation_check
+from gluerl.parameters import Setting, real
+from gluerl.spaces import Floats
+
+ALPHA_LIMIT = 1e100
+
+
+def _features(name: str, value: Any) -> Features | None:
+    if value is None or isinstance(value, Features):
+        return value
+    raise ParameterError(f"{name} must be a feature map, such as TileCoding(tilings=8, tiles=8); got {value!r}.")
+
+
+@compiled
+class LinearAgent(Agent):
+    """After `agent_init`, `encoder` is the agent's own copy of its features, fitted to the task."""
+
+    features: Setting[Features | None] = Setting(_features)
+    alpha: Setting[Any] = Setting(optional, scheduled, ALPHA_LIMIT)
+    gamma: Setting[Any] = Setting(optional, real, 0, 1)
+    lambda_: Setting[Scheduled] = Setting(scheduled, 1)
+    learner: LinearLearner
+
+    def __init__(
+        self,
+        features: Features | None,
+        alpha: Scheduled | None,
+        gamma: float | None,
+        lambda_: Scheduled,
+        initial_value: float = 0.0,
+    ) -> None:
+        self.features, self.alpha, self.gamma, self.lambda_ = features, alpha, gamma, lambda_
+        self.initial_value = real("initial_value", initial_value)
+
+    def agent_init(self, task: TaskSpec, rng: Generator) -> None:
+        default = OneHot if isinstance(task.observations, Discrete) else TileCoding
+        self.encoder: Features = copy.copy(self.features) or default()  # Agents may share one feature map.
+        self.encoder.setup(task.observations)
+        self.x, self.x_next = self.encoder.vector(), self.encoder.vector()
+        self.task, self.rng, self.clock, self.learning = task, rng, Clock(), True
+        if left_out(self.alpha):
+            self.alpha = self.default_alpha()
+        if left_out(self.gamma):
+            self.gamma = Chosen(task.discount)
+
+    def agent_freeze(self, frozen: bool) -> None:
+        self.learning = not frozen
+
+    def default_alpha(self) -> Any:
+        return Chosen(0.1 / self.encoder.active)
+
+    def new_learner(self, actions: int, traces: str) -> LinearLearner:
+        learner = LinearLearner(self.encoder, actions, traces)
+        if self.initial_value:
+            if not (self.x.binary and self.x.full):
+                raise ParameterError("initial_value needs tabular or tile-coded features. Set learner.weights instead.")
+            learner.weights = self.initial_value / self.encoder.active
+        return learner
+
+    def begin_episode(self) -> None:
+        self.learner.cut()
+        self.clock.episodes += self.learning
+
+    def step_size(self) -> float:
+        return self.clock.read(self.alpha, ALPHA_LIMIT)
+
+    def trace_decay(self) -> float:
+        return self.clock.read(self.lambda_, 1.0)
+
+    def move_on(self) -> None:
+        """s ← s′."""
+        self.x, self.x_next = self.x_next, self.x
+
+    @property
+    def weights(self) -> Floats:
+        """A read-only copy of θ, one row an action. To set them, assign to `learner.weights`."""
+        return self.learner.weights
+
+    def admit(self, observation: Any) -> Any:
+        """A user's query, in the form in which a run would deliver it."""
+        if not hasattr(self, "task"):
+            raise ProtocolError(f"This {type(self).__name__} has not met a task yet: run it first.")
+        return observation_check(self.task.observations, "Asked about the observation", tuples=False).admit(observation)
+
+    def phi(self, observation: Any) -> FeatureVector:
+        """The features of a user's query, in a vector of their own."""
+        observation, x = self.admit(observation), self.encoder.vector()
+        self.encoder.encode(observation, x)
+        return x

@@ -1,0 +1,26 @@
+"""Sarsa(λ) (Rummery & Niranjan 1994; Sutton & Barto 2018, section 12.7)."""
+
+from typing import Any
+
+from gluerl import compiled
+from gluerl.agents.action_value_agent import ActionValueAgent
+from gluerl.checked import accepts_tuples
+
+
+@compiled
+class SarsaLambda(ActionValueAgent):
+    """On-policy control: learns the values of the ε-greedy policy that it follows.
+
+        δ = r + γQ(s′, a′) − Q(s, a);   mark φ(s, a);   θ += αδe;   e ← γλe
+
+    It takes the parameters of `ActionValueAgent`. With λ = 0 it is one-step Sarsa.
+    """
+
+    @property
+    def accepts_tuples(self) -> bool:
+        return accepts_tuples(self.encoder)
+
+    def agent_step(self, reward: float, observation: Any) -> int:
+        action = self.choose(observation)
+        self.learn(target=reward + self.gamma * self.q_next[action], decay=self.gamma * self.trace_decay())
+        return self.take(action)

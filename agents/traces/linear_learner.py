@@ -1,0 +1,170 @@
+"""Linear weights with exact eligibility traces, at a cost a step that depends only on the active features.
+
+The trace is kept as e = s·ê and the weights as θ = u + C·ê, with scalars s and C. Decay then touches only s, and
+θ += step·e only C. Now and then both are folded into the entries that carry a trace, before rounding can grow.
+"""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gluerl import DivergedError, ParameterError, ProtocolError, TaskError, compiled
+from gluerl.agents.features.base import MOST_WEIGHTS, Features
+from gluerl.agents.features.vector import FeatureVector
+from gluerl.parameters import choice, whole
+from gluerl.spaces import Floats
+
+TRACES = ("accumulating", "replacing", "clearing")
+SMALLEST_SCALE, LARGEST_SCALE = 1e-4, 1e2
+NEGLIGIBLE_TRACE = 1e-12
+RUNAWAY = 1e100  # Far beyond any real update, and early enough that no weight has overflowed.
+
+
+@compiled(boundscheck=False, constants=("actions",))
+class LinearLearner:
+    """θ and e over a feature map, with one copy of the features for each action.
+
+    Args:
+        features: A feature map that has been set up.
+        actions: 1 for state values.
+        traces: What `mark` does. "accumulating" adds φ; "replacing" sets the active entries to 1;
+            "clearing" also zeroes those of the other actions.
+    """
+
+    def __init__(self, features: Features, actions: int = 1, traces: str = "accumulating") -> None:
+        self.size, self.actions = whole("size", features.size), whole("actions", actions)
+        self.replacing, self.clearing = choice("traces", traces, TRACES) != "accumulating", traces == "clearing"
+        if self.replacing and not features.binary:
+            raise ParameterError(f'{traces} traces need binary features. Use traces="accumulating".')
+        count = self.size * self.actions
+        if count > MOST_WEIGHTS:
+            raise TaskError(
+                f"{self.size:,} features × {self.actions:,} actions are too large for memory: "
+                f"the limit is {MOST_WEIGHTS:,} weights. Use fewer features."
+            )
+        self.table = np.zeros(2 * count)  # uᵢ at 2i and êᵢ at 2i + 1, where i = feature · actions + action.
+        self.s, self.c = 1.0, 0.0
+        self.traced = np.zeros(count + 1, np.uint32)  # The entries that may carry a trace.
+        self.is_traced = np.zeros(count, np.uint8)
+        self.traced_count = 0
+        self.cancellation = 0.0  # The largest C·ê that a u has had to offset.
+
+    def value(self, x: FeatureVector, action: int = 0) -> float:
+        """θᵀφ(s, a)."""
+        self.require(x, action)
+        table = self.table
+        u = e = 0.0
+        for k in range(x.count):
+            i = x.index(k) * self.actions + action
+            u += table[2 * i] * x.value(k)
+            e += table[2 * i + 1] * x.value(k)
+        return float(u + self.c * e)
+
+    def values(self, x: FeatureVector, out: Floats) -> None:
+        """Write θᵀφ(s, a) for every action into `out`."""
+        if len(out) != self.actions:
+            raise ProtocolError("There are {} action values, but room for {}.", self.actions, len(out))
+        for action in range(self.actions):
+            out[action] = self.value(x, action)
+
+    def tolerance(self, value: float) -> float:
+        """How far rounding may have moved a value. Values that are closer than this tie."""
+        return 1e-14 * (self.cancellation + 100.0 * abs(value))
+
+    def mark(self, x: FeatureVector, action: int = 0, amount: float = 1.0) -> None:
+        """e += amount · φ(s, a), or the replacing form of it."""
+        self.require(x, action)
+        table, traced, is_traced = self.table, self.traced, self.is_traced
+        c, unit, count, replacing = self.c, amount / self.s, self.traced_count, self.replacing
+        self.cancellation = max(self.cancellation, abs(c * unit))
+        for k in range(x.count):
+            i = x.index(k) * self.actions + action
+            before = table[2 * i + 1]
+            after = unit if replacing else before + unit * x.value(k)
+            table[2 * i] -= c * (after - before)
+            table[2 * i + 1] = after
+            traced[count] = i  # Kept only if it is new: cheaper than a branch that is hard to predict.
+            count += 1 - int(is_traced[i])
+            is_traced[i] = 1
+        self.traced_count = count
+        if self.clearing:
+            self.clear_others(x, action)
+
+    def update(self, step: float) -> None:
+        """θ += step · e."""
+        self.require_finite(step)
+        self.c += step * self.s
+
+    def add(self, x: FeatureVector, action: int, step: float) -> None:
+        """θ += step · φ(s, a), whatever the trace."""
+        self.require(x, action)
+        self.require_finite(step)
+        table = self.table
+        for k in range(x.count):
+            table[2 * (x.index(k) * self.actions + action)] += step * x.value(k)
+
+    def decay(self, factor: float) -> None:
+        """e ← factor · e."""
+        self.s *= factor
+        if not SMALLEST_SCALE <= self.s <= LARGEST_SCALE:
+            self.fold()
+
+    def cut(self) -> None:
+        """e ← 0."""
+        self.decay(0.0)
+
+    def trace(self, k: int) -> tuple[int, float]:
+        """The index and the value of the k-th of the `traced_count` entries where e may be non-zero."""
+        if not 0 <= k < self.traced_count:
+            raise ProtocolError("There is no traced entry {}.", k)
+        i = int(self.traced[k])
+        return i, float(self.s * self.table[2 * i + 1])
+
+    @property
+    def weights(self) -> Floats:
+        """A read-only copy of θ, one row an action. Assign to it to set the weights."""
+        weights = (self.table[::2] + self.c * self.table[1::2]).reshape(self.size, self.actions).T
+        weights.flags.writeable = False
+        return weights
+
+    @weights.setter
+    def weights(self, weights: ArrayLike) -> None:
+        theta = np.broadcast_to(np.asarray(weights, dtype=np.float64), (self.actions, self.size))
+        if not np.isfinite(theta).all():
+            raise ParameterError("Weights must be finite.")
+        self.table[::2], self.c = theta.T.ravel(), 0.0
+
+    @property
+    def traces(self) -> Floats:
+        """A copy of e, one row an action."""
+        return (self.s * self.table[1::2]).reshape(self.size, self.actions).T
+
+    def fold(self) -> None:
+        table, traced, is_traced, c, s = self.table, self.traced, self.is_traced, self.c, self.s
+        kept = 0
+        for k in range(self.traced_count):
+            i = int(traced[k])
+            table[2 * i] += c * table[2 * i + 1]
+            trace = s * table[2 * i + 1]
+            alive = abs(trace) >= NEGLIGIBLE_TRACE
+            table[2 * i + 1] = trace if alive else 0.0
+            is_traced[i] = alive
+            traced[kept] = i
+            kept += int(alive)
+        self.s, self.c, self.traced_count = 1.0, 0.0, kept
+
+    def clear_others(self, x: FeatureVector, action: int) -> None:
+        table, c = self.table, self.c
+        for k in range(x.count):
+            for other in range(self.actions):
+                if other != action:
+                    i = x.index(k) * self.actions + other
+                    table[2 * i] += c * table[2 * i + 1]
+                    table[2 * i + 1] = 0.0
+
+    def require(self, x: FeatureVector, action: int) -> None:
+        if x.size != self.size or not 0 <= action < self.actions:
+            raise ProtocolError("This learner has no action {} over {} features.", action, x.size)
+
+    def require_finite(self, step: float) -> None:
+        if not abs(step) < RUNAWAY:
+            raise DivergedError("the weights have diverged. Lower alpha, or lambda_ if traces accumulate.")

@@ -1,0 +1,142 @@
+"""`run`: one experiment, from initialisation to its records."""
+
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from typing import Any
+
+from numpy.random import SeedSequence
+
+from gluerl.engine import NEVER, Engine, checked_engine
+from gluerl.errors import GlueError, ParameterError, TaskError
+from gluerl.initialisation import carry_on, check_seed, clean_up, initialisation, initialise, require_methods
+from gluerl.measurements import Marks, Measurements
+from gluerl.parameters import flag, suggesting, whole
+from gluerl.progress import Progress
+from gluerl.recording import Recorder, Records
+from gluerl.result import Result
+from gluerl.task import TaskSpec
+
+
+@suggesting
+def run(
+    agent: Any,
+    environment: Any,
+    *,
+    steps: int | None = None,
+    episodes: int | None = None,
+    max_episode_steps: int | None = None,
+    seed: int | None = None,
+    resume: bool | None = None,
+    learn: bool = True,
+    callback: Callable[[Any], Any] | None = None,
+    every_steps: Marks = None,
+    every_episodes: Marks = None,
+    window: int | None = None,
+    transitions: bool = False,
+    compile: bool = True,
+    progress: bool = True,
+    cleanup: bool = True,
+) -> Result:
+    """Let an agent act in an environment. What it learns stays on the object that was passed in.
+
+    Args:
+        steps, episodes: When to stop; with both, whichever comes first. An episode still under way is cut off.
+        max_episode_steps: Cut off each episode after this many environment steps.
+        seed: Gives agent and environment a generator each. A fresh run defaults to 0.
+        resume: Skip initialisation, and go on from what the agent has learned, with a new episode. The generators
+            continue unless `seed` is a new one. An environment that has not run yet is initialised.
+        learn: False evaluates the agent, through its `agent_freeze`. It resumes an agent that has run before.
+        callback: Called with the agent, as `every_steps` and `every_episodes` say. What it returns is kept in
+            `Result.measurements`, and what it changes takes effect.
+        every_steps, every_episodes: A period, or the counts at which to call back (0 is before the first step).
+        window: Sum the reward over windows of this many steps. A continuing task gets 100 to 1,000 windows anyway.
+        transitions: Record every step.
+        compile: False runs everything as plain Python, where breakpoints and tracebacks work.
+        progress: Show a bar on a terminal once the run has lasted a second.
+        cleanup: False leaves out `env_cleanup` and `agent_cleanup`, for plug-ins that cannot resume after them.
+    """
+    require_methods(agent, "agent")
+    require_methods(environment, "environment")
+    if steps is None and episodes is None:
+        raise ParameterError("Say how long to run: give steps=... or episodes=....")
+    steps, episodes = _count("steps", steps, 0), _count("episodes", episodes, 0)
+    limit, window = _count("max_episode_steps", max_episode_steps), _count("window", window)
+    seed = None if seed is None else check_seed(seed)
+    measurements = Measurements(callback, every_steps, every_episodes)
+    if not flag("learn", learn) and not hasattr(agent, "agent_freeze"):
+        raise TaskError(
+            f"learn=False needs {type(agent).__name__} to define agent_freeze(frozen), to stop its learning."
+        )
+    if resume is None:
+        resume = not learn and initialisation(agent) is not None
+
+    if resume:
+        task = carry_on(agent, environment, seed)
+    else:
+        task = initialise(agent, environment, SeedSequence(seed or 0))
+    with ExitStack() as finish:
+        if cleanup:
+            finish.callback(clean_up, agent, environment)
+        if not learn:
+            agent.agent_freeze(True)
+            finish.callback(agent.agent_freeze, False)
+        if not task.episodic:
+            window = window or _window_for_continuing(environment, steps, episodes, limit)
+        engine = checked_engine(agent, environment, task, compile=compile, window=window or 0, transitions=transitions)
+        label = f"{type(agent).__name__} on {type(environment).__name__}"
+        bar = finish.enter_context(closing(Progress(label, steps, episodes, progress)))
+        return _drive(engine, agent, task, _or_never(steps), _or_never(episodes), _or_never(limit), measurements, bar)
+
+
+def _drive(
+    engine: Engine,
+    agent: Any,
+    task: TaskSpec,
+    steps: int,
+    episodes: int,
+    episode_limit: int,
+    measurements: Measurements,
+    bar: Progress,
+) -> Result:
+    loop = engine.loop
+    records = Records(loop.log, loop.environment if isinstance(loop.environment, Recorder) else None)
+
+    def result() -> Result:
+        records.collect(loop.steps, loop.episodes)
+        recorded = records.arrays() | measurements.arrays()
+        return Result(task, loop.steps, loop.episodes, speed=engine.speed, notes=engine.notes, **recorded)
+
+    try:
+        measurements.take(agent, 0, 0)
+        while loop.steps < steps and loop.episodes < episodes:
+            targets = min(steps, measurements.next_step), min(episodes, measurements.next_episode)
+            with closing(engine.stretches(*targets, episode_limit)) as stretches:
+                for counts in stretches:
+                    records.collect(*counts)
+                    bar.show(*counts)
+            if loop.running and loop.steps == steps:
+                loop.finish_episode()
+            measurements.take(agent, loop.steps, loop.episodes)
+    except GlueError as error:
+        error.result = result()
+        raise
+    return result()
+
+
+def _count(name: str, value: object, low: int = 1) -> int | None:
+    return None if value is None else whole(name, value, low)
+
+
+def _or_never(count: int | None) -> int:
+    return NEVER if count is None else count
+
+
+def _window_for_continuing(environment: Any, steps: int | None, episodes: int | None, limit: int | None) -> int:
+    """The power of ten that makes 100 to 1,000 windows."""
+    if steps is None and limit is None:
+        raise ParameterError(
+            f"{type(environment).__name__} is a continuing task, so an episode would never end. "
+            "Give steps=..., or max_episode_steps=...."
+        )
+    longest = min(_or_never(steps), _or_never(episodes) * _or_never(limit))
+    return int(10 ** max(0, len(str(longest)) - 3))
