@@ -1,0 +1,9 @@
+"""The built-in tasks. Each can start from a given state, and can draw itself with a trajectory."""
+
+from gluerl.environments.episodic_puddle_world import EpisodicPuddleWorld
+from gluerl.environments.mountain_car import MountainCar
+from gluerl.environments.puddle_world import PuddleWorld
+from gluerl.environments.random_walk import RandomWalk
+from gluerl.environments.ship_steering import ShipSteering
+
+__all__ = ["EpisodicPuddleWorld", "MountainCar", "PuddleWorld", "RandomWalk", "ShipSteering"]

@@ -1,0 +1,47 @@
+"""What the tasks' pictures share. Matplotlib is imported when the first one is drawn."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gluerl.errors import ParameterError
+from gluerl.spaces import Floats
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+GOAL = "#2e9e5b"
+GROUND = "#d9d4c7"
+INK = "#333333"
+PATH = "#d9541e"
+WATER = "#1f6fb5"
+
+
+def axes_or_new(axes: "Axes | None") -> "Axes":
+    if axes is not None:
+        return axes
+    from matplotlib import pyplot
+
+    return pyplot.figure(layout="constrained").add_subplot()
+
+
+def columns(trajectory: ArrayLike | None, size: int) -> Floats:
+    """A trajectory with one row for each of the `size` state variables. The rows are empty if there is none."""
+    expected = f"trajectory must be a sequence of observations, each of {size} number{'s' * (size > 1)}"
+    try:
+        observations = np.asarray([] if trajectory is None else trajectory, dtype=np.float64)
+    except (TypeError, ValueError) as error:
+        raise ParameterError(f"{expected}; {error}") from None
+    if observations.ndim == 1 and (size == 1 or observations.size == 0):
+        observations = observations.reshape(-1, size)
+    if observations.shape[1:] != (size,):
+        raise ParameterError(f"{expected}; got an array of shape {observations.shape}.")
+    return observations.T
+
+
+def draw_path(axes: "Axes", x: Floats, y: Floats) -> None:
+    """A line from a hollow dot to a full one."""
+    if len(x):
+        axes.plot(x, y, color=PATH, linewidth=1.2, zorder=3, label="trajectory")
+        axes.scatter(x[[0, -1]], y[[0, -1]], facecolors=["white", PATH], edgecolors=PATH, zorder=4, clip_on=False)
