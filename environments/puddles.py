@@ -37,13 +37,13 @@ def distance(x: float, y: float, line: tuple[float, float, float, float]) -> flo
 
 
 def draw_puddles(axes: "Axes | None", trajectory: ArrayLike | None) -> "Axes":
-    from matplotlib.patches import BoxStyle, FancyBboxPatch, Rectangle
+    from matplotlib.patches import FancyBboxPatch, Rectangle
 
     x, y = columns(trajectory, 2)
     axes = axes_or_new(axes)
     for left, right, bottom, top in (HORIZONTAL, VERTICAL):
         for radius in np.linspace(RADIUS, 0, 5, endpoint=False):  # Translucent layers darken towards the centre.
-            style = BoxStyle("round", pad=radius)
+            style = f"round,pad={radius}"
             layer = FancyBboxPatch((left, bottom), right - left, top - bottom, style, color=WATER, alpha=0.2, lw=0)
             axes.add_patch(layer)
     axes.add_patch(Rectangle((GOAL_EDGE, GOAL_EDGE), 1 - GOAL_EDGE, 1 - GOAL_EDGE, color=GOAL, label="goal"))
