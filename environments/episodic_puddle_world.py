@@ -2,11 +2,12 @@
 
 from typing import TYPE_CHECKING
 
+import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from gluerl import Discrete, Environment, ProtocolError, Step, TaskSpec, compiled
-from gluerl.environments.geometry import Point, along, clip
+from gluerl.environments.geometry import Point, along, clip, row
 from gluerl.environments.puddles import GOAL_EDGE, RANGES, STRIDE, depths, draw_puddles, in_goal
 from gluerl.environments.settings import Source, box, exactly, optional, state
 from gluerl.parameters import Setting, real
@@ -48,6 +49,7 @@ class EpisodicPuddleWorld(Environment):
     def env_init(self, rng: Generator) -> TaskSpec:
         self.rng = rng
         self.x = self.y = 0.0
+        self.moves = np.array(MOVES)  # Compiled code indexes a tuple by branching, which is slower.
         return TaskSpec(box(RANGES), Discrete(len(MOVES)))
 
     def env_start(self) -> Point:
@@ -58,7 +60,7 @@ class EpisodicPuddleWorld(Environment):
     def env_step(self, action: int) -> Step:
         if not 0 <= action < len(MOVES):
             raise ProtocolError("EpisodicPuddleWorld's actions are 0 to 3; got {}.", action)
-        dx, dy = MOVES[action]
+        dx, dy = row(self.moves, action)
         self.x = x = clip(self.x + dx + self.noise * self.rng.standard_normal(), 0.0, 1.0)
         self.y = y = clip(self.y + dy + self.noise * self.rng.standard_normal(), 0.0, 1.0)
         return Step(reward_at(x, y), (x, y), in_goal(x, y), False)

@@ -3,6 +3,8 @@
 import math
 from typing import TypeAlias
 
+from gluerl.spaces import Floats
+
 Range: TypeAlias = tuple[float, float]
 Point: TypeAlias = tuple[float, float]
 
@@ -15,6 +17,11 @@ def along(limits: Range, fraction: float) -> float:
     """The number that lies this fraction of the way through a range."""
     low, high = limits
     return low + (high - low) * fraction
+
+
+def row(vectors: Floats, index: int) -> Point:
+    """One vector of a table, as Python floats."""
+    return float(vectors[index, 0]), float(vectors[index, 1])
 
 
 def wrap(angle: float) -> float:

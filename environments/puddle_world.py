@@ -3,20 +3,22 @@
 import math
 from typing import TYPE_CHECKING
 
+import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from gluerl import Discrete, Environment, ProtocolError, Step, TaskSpec, compiled
-from gluerl.environments.geometry import Point, clip
+from gluerl.environments.geometry import Point, clip, row
 from gluerl.environments.puddles import RANGES, STRIDE, depths, draw_puddles, in_goal
 from gluerl.environments.settings import box, state
 from gluerl.parameters import Setting, real
+from gluerl.spaces import Floats
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-HEADINGS = tuple((i + 0.5) * math.tau / 16 for i in range(16))
-MOVES = tuple((STRIDE * math.cos(heading), STRIDE * math.sin(heading)) for heading in HEADINGS)
+HEADINGS = 16
+SLIP_DIRECTIONS = 1024  # Looked up in a table: a sine and a cosine would cost more than all the rest of a step.
 
 
 @compiled(boundscheck=False)
@@ -25,7 +27,7 @@ class PuddleWorld(Environment):
 
     Observations: (x, y), each in [0, 1].
     Actions: 16. Action i moves 0.05 along the heading (i + ½)·2π/16, anticlockwise from +x, so 0 to 3 lead up and
-        to the right. Noise then moves the agent a normally distributed distance in a random direction.
+        to the right. Noise then moves the agent a normally distributed distance in one of 1024 directions, at random.
     Rewards: For the state arrived at. +100 in the goal, where x and y are at least 0.95. In a puddle, from 0 at
         the rim to −100 on the centre line. −1 elsewhere.
     Start: `start`.
@@ -46,25 +48,32 @@ class PuddleWorld(Environment):
     def env_init(self, rng: Generator) -> TaskSpec:
         self.rng = rng
         self.x = self.y = 0.0
-        return TaskSpec(box(RANGES), Discrete(len(MOVES)), discount=0.95, episodic=False)
+        self.moves, self.slips = STRIDE * compass(HEADINGS), compass(SLIP_DIRECTIONS)
+        return TaskSpec(box(RANGES), Discrete(HEADINGS), discount=0.95, episodic=False)
 
     def env_start(self) -> Point:
         self.x, self.y = self.start
         return self.x, self.y
 
     def env_step(self, action: int) -> Step:
-        if not 0 <= action < len(MOVES):
+        if not 0 <= action < HEADINGS:
             raise ProtocolError("PuddleWorld's actions are 0 to 15; got {}.", action)
-        dx, dy = MOVES[action]
+        dx, dy = row(self.moves, action)
         slip = self.noise * self.rng.standard_normal()
-        direction = math.tau * self.rng.random()
-        self.x = x = clip(self.x + dx + slip * math.cos(direction), 0.0, 1.0)
-        self.y = y = clip(self.y + dy + slip * math.sin(direction), 0.0, 1.0)
+        slip_x, slip_y = row(self.slips, int(self.rng.random() * SLIP_DIRECTIONS))
+        self.x = x = clip(self.x + dx + slip * slip_x, 0.0, 1.0)
+        self.y = y = clip(self.y + dy + slip * slip_y, 0.0, 1.0)
         return Step(reward_at(x, y), (x, y), False, False)
 
     def draw(self, axes: "Axes | None" = None, trajectory: ArrayLike | None = None) -> "Axes":
         """Draw the puddles, the goal, and the path through a sequence of observations."""
         return draw_puddles(axes, trajectory)
+
+
+def compass(points: int) -> Floats:
+    """Evenly spaced unit vectors, anticlockwise from half a space above +x."""
+    angles = [(i + 0.5) * math.tau / points for i in range(points)]
+    return np.array([(math.cos(angle), math.sin(angle)) for angle in angles])
 
 
 def reward_at(x: float, y: float) -> float:
