@@ -37,15 +37,16 @@ def distance(x: float, y: float, line: tuple[float, float, float, float]) -> flo
 
 
 def draw_puddles(axes: "Axes | None", trajectory: ArrayLike | None) -> "Axes":
-    from matplotlib.patches import FancyBboxPatch, Rectangle
+    from matplotlib.patches import Rectangle
 
     x, y = columns(trajectory, 2)
     axes = axes_or_new(axes)
+    angles = np.linspace(0, math.tau, 120)
+    cos, sin = np.cos(angles), np.sin(angles)
     for left, right, bottom, top in (HORIZONTAL, VERTICAL):
+        end_x, end_y = np.where(cos > 0, right, left), np.where(sin > 0, top, bottom)
         for radius in np.linspace(RADIUS, 0, 5, endpoint=False):  # Translucent layers darken towards the centre.
-            style = f"round,pad={radius}"
-            layer = FancyBboxPatch((left, bottom), right - left, top - bottom, style, color=WATER, alpha=0.2, lw=0)
-            axes.add_patch(layer)
+            axes.fill(end_x + radius * cos, end_y + radius * sin, color=WATER, alpha=0.2, linewidth=0)
     axes.add_patch(Rectangle((GOAL_EDGE, GOAL_EDGE), 1 - GOAL_EDGE, 1 - GOAL_EDGE, color=GOAL, label="goal"))
     draw_path(axes, x, y)
     axes.set(xlim=RANGES["x"], ylim=RANGES["y"], xlabel="x", ylabel="y", aspect="equal")

@@ -20,7 +20,7 @@ def test_voyages_from_uniform_starts():
     last_rewards = result.episode_returns + (result.episode_lengths - 1)
     assert set(last_rewards) == {-100, 0}
     # Four standard errors, and the rounding of the figures.
-    assert result.episode_lengths.mean() == pytest.approx(39.6, abs=0.35)
+    assert result.episode_lengths.mean() == pytest.approx(39.6, abs=0.3)
     assert 100 * np.mean(last_rewards == 0) == pytest.approx(6.6, abs=0.27)
 
 
