@@ -1,6 +1,7 @@
 """GlueRL: plug in an agent, plug in an environment, run an experiment."""
 
 from gluerl.compilation.marker import compiled
+from gluerl.conformance import check_agent, check_environment
 from gluerl.errors import CompileError, DivergedError, GlueError, ParameterError, ProtocolError, TaskError
 from gluerl.interfaces import Agent, Environment, Step
 from gluerl.result import Result
@@ -26,6 +27,8 @@ __all__ = [
     "TaskError",
     "TaskSpec",
     "Transitions",
+    "check_agent",
+    "check_environment",
     "compiled",
     "run",
 ]
