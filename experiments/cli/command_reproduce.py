@@ -1,0 +1,49 @@
+"""`gluerl reproduce`."""
+
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gluerl.errors import ParameterError, suggestion
+from gluerl.experiments.cli import calls, options
+from gluerl.experiments.cli.assignments import keywords
+from gluerl.experiments.cli.command_list import print_studies
+from gluerl.experiments.cli.destinations import prepare_folder
+from gluerl.experiments.cli.failures import reported
+from gluerl.experiments.cli.studies import studies
+from gluerl.initialisation import check_seed
+from gluerl.parameters import check_keywords, whole
+
+
+def reproduce_command(
+    name: Annotated[str | None, typer.Argument(metavar="STUDY", help="Leave it out to list the studies.")] = None,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Where to write. [default: results/STUDY]")] = None,
+    seed: Annotated[str | None, typer.Option(metavar="N", help="Short for -p seed=N.")] = None,
+    steps: Annotated[str | None, typer.Option(metavar="N", help="Short for -p steps=N.")] = None,
+    parameters: Annotated[
+        list[str] | None, typer.Option("--parameter", "-p", metavar="NAME=VALUE", help="A parameter of the study.")
+    ] = None,
+    traceback: options.Traceback = False,
+) -> None:
+    """Run a study from the literature, and write its figures."""
+    with reported(traceback):
+        if name is None:
+            print_studies()
+            return
+        if name not in (known := studies()):
+            raise ParameterError(f"There is no study called {name!r}. {suggestion(name, known)}")
+        short = {"seed": seed, "steps": options.count("--steps", steps)}
+        values = keywords([*(parameters or []), *(f"{key}={value}" for key, value in short.items() if value)])
+
+        out = out or Path("results", name)
+        study = partial(import_module(known[name].module).main, out)
+        check_keywords(name, study, values)
+        for each in calls.parameters(study):
+            if each.name in values and calls.wants_int(each):
+                value = values[each.name]
+                values[each.name] = check_seed(value) if each.name == "seed" else whole(each.name, value)
+        prepare_folder(out)
+        calls.call(name, study, (), values, "-p ")

@@ -1,0 +1,72 @@
+"""Turns whatever goes wrong in a command into one message and an exit status."""
+
+import os
+import re
+import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import typer
+
+from gluerl.errors import GlueError
+
+FAILED, INTERRUPTED = 1, 130
+LIBRARIES = sys.stdlib_module_names | {"gluerl", "llvmlite", "matplotlib", "numba", "numpy", "rich", "scipy", "typer"}
+RUN_KEYWORD = re.compile(r"\b(steps|episodes|max_episode_steps)=\.\.\.")
+
+
+@contextmanager
+def reported(show_traceback: bool) -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        raise typer.Exit(INTERRUPTED) from None
+    except Exception as error:
+        if show_traceback:
+            traceback.print_exception(error)
+        else:
+            print(f"Error: {describe(error)}", file=sys.stderr)
+        raise typer.Exit(FAILED) from None
+
+
+def describe(error: BaseException) -> str:
+    place = _place(error)
+    if isinstance(error, GlueError):
+        return _in_options(str(error)) + (f" ({place})" if place else "")
+    if isinstance(error, OSError) and error.strerror and not place:
+        return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
+    text = error.msg if isinstance(error, SyntaxError) else str(error)
+    headline = ": ".join([type(error).__name__, *text.strip().splitlines()[:1]]).rstrip(".")
+    if place:
+        return f"{place}: {headline}. Add --traceback to see it all."
+    return f"{headline}. Add --traceback to see it all, and --no-compile too if it arose in compiled code."
+
+
+def _in_options(message: str) -> str:
+    """The library's advice is worded for Python."""
+    message = RUN_KEYWORD.sub(lambda match: f"--{match[1].replace('_', '-')} N", message)
+    return message.replace("compile=False", "--no-compile")
+
+
+def _place(error: BaseException) -> str | None:
+    """The innermost line of the user's own code that led to the error, or to its cause."""
+    if isinstance(error, SyntaxError) and error.filename and os.path.isfile(error.filename):
+        return f"{_short(error.filename)}, line {error.lineno}"
+    frames = [
+        (frame.f_code, line)
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if str(frame.f_globals.get("__name__")).partition(".")[0] not in LIBRARIES
+        and os.path.isfile(frame.f_code.co_filename)
+    ]
+    if not frames:
+        return _place(error.__cause__) if error.__cause__ else None
+    own = [(code, line) for code, line in frames if "site-packages" not in code.co_filename]
+    code, line = own[-1] if own else frames[0]
+    return f"{_short(code.co_filename)}, line {line}" + f", in {code.co_name}" * (code.co_name != "<module>")
+
+
+def _short(filename: str) -> Path:
+    path = Path(filename)
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
