@@ -11,6 +11,8 @@ from gluerl.spaces import Box, Discrete, Space
 from gluerl.task import TaskSpec
 from gluerl.values import four_fields, fresh_array, numbers
 
+WHOLE_NUMBERS = (int, np.integer, np.bool_)
+NUMBERS = (float, np.floating, *WHOLE_NUMBERS)
 LONGEST_TUPLE = 32  # Compiled code passes a tuple element by element.
 
 
@@ -24,16 +26,10 @@ class Index:
         self.example = 0
 
     def admit(self, value: Any) -> Any:
-        if isinstance(value, (int, np.integer, np.bool_)):
-            if 0 <= value < self.n:
-                return int(value)
+        index = int(value) if isinstance(value, WHOLE_NUMBERS) else -1
+        if not 0 <= index < self.n:
             raise ProtocolError(self.complaint, value)
-        return self.refuse(value)
-
-    def refuse(self, value: Any) -> int:
-        if self.n > 0:  # Always: but compiled callers need a function that returns an int.
-            raise ProtocolError(self.complaint, value)
-        return 0
+        return index
 
 
 @compiled(boundscheck=False, constants=("size",))
@@ -64,7 +60,7 @@ class FreshVector(Vector):
         self.example = np.zeros(space.size)
 
     def admit(self, value: Any) -> Any:
-        return fresh_array(Vector.admit(self, value))
+        return fresh_array(super().admit(value))
 
 
 @compiled(boundscheck=False)
@@ -77,7 +73,7 @@ class BoundedVector(FreshVector):
         self.complaint = role + " {}" + f", but the task's actions are the finite vectors in {space}."
 
     def admit(self, value: Any) -> Any:
-        vector = FreshVector.admit(self, value)
+        vector = super().admit(value)
         for axis in range(self.size):
             if not self.low[axis] <= vector[axis] <= self.high[axis]:
                 raise ProtocolError(self.complaint, vector)
@@ -111,15 +107,13 @@ class CheckedEnvironment:
 
     def env_step(self, action: Any) -> tuple[float, Any, bool, bool]:
         reward, observation, terminal, truncated = four_fields(self.plugin.env_step(action))
-        if not is_finite_number(reward):
-            raise ProtocolError(self.complaint, reward)
-        return float(reward), self.observations.admit(observation), bool(terminal), bool(truncated)
+        return self.admit_reward(reward), self.observations.admit(observation), bool(terminal), bool(truncated)
 
-
-def is_finite_number(value: Any) -> bool:
-    if isinstance(value, (float, int, np.floating, np.integer, np.bool_)):
-        return math.isfinite(float(value))
-    return False
+    def admit_reward(self, value: Any) -> float:
+        reward = float(value) if isinstance(value, NUMBERS) else math.nan
+        if not math.isfinite(reward):
+            raise ProtocolError(self.complaint, value)
+        return reward
 
 
 @compiled

@@ -1,0 +1,58 @@
+"""Lets code use an attribute that may be None as the value that it holds, which Numba often will not.
+
+Tests against None, assignments and calls of our own functions see it as it is. Every other use checks it first.
+"""
+
+import operator
+from typing import Any
+
+from numba.core import ir, ir_utils, types
+
+from gluerl.compilation.attributes import present
+from gluerl.compilation.flow import Editor, assigned, operation, statements, used
+from gluerl.compilation.kinds import Kind
+from gluerl.compilation.objects import objects_in
+from gluerl.compilation.sources import Source
+
+
+def unwrap(editor: Editor, arguments: tuple[Kind, ...]) -> None:
+    objects = frozenset().union(*map(objects_in, arguments))
+    attributes = {name for o in objects for name, slot in o.slots.items() if isinstance(slot.kind, types.Optional)}
+    methods = {name for o in objects for name in o.members}
+    optional: set[str] = set()
+
+    def may_be_none(value: Any) -> bool:
+        if isinstance(value, ir.Arg):
+            return isinstance(arguments[value.index], types.Optional)
+        if isinstance(value, ir.Var):
+            return value.name in optional
+        return operation(value) == "getattr" and value.attr in attributes
+
+    assignments = [statement for statement in statements(editor.function) if isinstance(statement, ir.Assign)]
+    while new := {a.target.name for a in assignments if may_be_none(a.value)} - optional:
+        optional |= new
+
+    def tolerates_none(value: Any) -> bool:
+        if operation(value) == "binop":
+            compared = value.fn in (operator.eq, operator.ne)
+            return compared or value.fn in (operator.is_, operator.is_not)
+        if operation(value) == "call":
+            callee = editor.definition(value.func)
+            if isinstance(callee, ir.Global):
+                return callee.value is bool or isinstance(callee.value, Source)
+            return operation(callee) == "getattr" and callee.attr in methods
+        return isinstance(value, ir.Var)
+
+    def visit(statement: Any) -> None:
+        if isinstance(statement, ir.SetAttr) or tolerates_none(assigned(statement)):
+            return
+        checked = {
+            v.name: editor.emit(editor.call("present", present, v)) for v in used(statement) if v.name in optional
+        }
+        if checked and isinstance(statement, ir.Assign):
+            statement.value = ir_utils.replace_vars_inner(statement.value, checked)
+        elif checked:
+            ir_utils.replace_vars_stmt(statement, checked)
+
+    if optional:
+        editor.rewrite(visit)

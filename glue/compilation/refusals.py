@@ -1,0 +1,83 @@
+"""Turns a failure to compile into a few lines: the user's file and line, the cause, and the way out."""
+
+import linecache
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from numba.core.errors import TypingError
+
+from gluerl.errors import CompileError
+
+# Numba rewraps errors as text on their way up, so ours travel inside the text.
+REASON = re.compile(r"«(.*?)»", re.DOTALL)
+CALLEE = re.compile(r"‹(\d+)›")
+NOISE = re.compile(r"Failed in |During: |File \"|Pass |raised from |\^|<source")
+ADVICE = [
+    (r"Can(?:'t|not) unify|Cannot unify", "a variable or the returned value takes two types that do not mix. Use one"),
+    (r"Cannot infer the type of variable", "an empty list or dict has no item type. Use a NumPy array"),
+    (r"generator|yield", "generator expressions do not compile. Use a list comprehension or a loop"),
+    (r"IMPORT_NAME", "imports inside a function do not compile. Import at the top of the file"),
+    (
+        r"readonly|setitem\((?:Uni)?Tuple",
+        "a global array, a tuple or a nested list cannot change. Use an array attribute",
+    ),
+]
+
+
+@dataclass
+class Refusal:
+    reason: str
+    file: str | None = None
+    line: int = 0
+    firm: bool = False
+    """The user asked for this code to be compiled, or it is wrong anyway: running it plain is no answer."""
+
+    @property
+    def summary(self) -> str:
+        return f"{self.file}, line {self.line}: {self.reason}." if self.file else f"{self.reason}."
+
+    def error(self) -> CompileError:
+        code = linecache.getline(self.file or "", self.line).strip()
+        lines = [f"Cannot compile {self.summary}", *[f"    {code}"] * bool(code)]
+        return CompileError("\n".join([*lines, "Or run it as plain Python: remove @compiled, or pass compile=False."]))
+
+
+_callees: list[Refusal] = []
+
+
+def because(reason: str, location: Any = None) -> Any:
+    return TypingError(f"«{reason}»", loc=location)
+
+
+def from_callee(refusal: Refusal) -> Any:
+    _callees.append(refusal)
+    return TypingError(f"‹{len(_callees) - 1}›")
+
+
+def explain(error: Exception, file: str | None, first_line: int, firm: bool) -> Refusal:
+    """The refusal behind an error in a function. `file` is None for our own functions, which are not to blame."""
+    text = re.sub(r"\x1b\[\d+m", "", str(error))
+    if callee := CALLEE.search(text):
+        inner = _callees[int(callee[1])]
+    else:
+        inner = Refusal(reason[1] if (reason := REASON.search(text)) else _summarise(text))
+    firm = firm or inner.firm or "ignore the run's seed" in inner.reason
+    if inner.file or not file:
+        return Refusal(inner.reason, inner.file, inner.line, firm)
+    location = getattr(error, "loc", None)
+    if location is not None and location.filename == file and location.line:
+        return Refusal(inner.reason, file, location.line, firm)
+    lines = re.findall(r"(?:line |\()(\d+)[:)]", text.partition(file.rpartition("/")[2])[2])
+    return Refusal(inner.reason, file, int(lines[0]) if lines else first_line, firm)
+
+
+def _summarise(text: str) -> str:
+    lines = [line.strip() for line in text.splitlines() if line.strip() and not NOISE.match(line.strip())]
+    call = re.search(r">>> (.*)", text)
+    cause = f"Numba has no form of {call[1]}" if call else lines[0] if lines else "Numba gave no reason"
+    cause = re.sub(r"_[0-9a-f]{24}|, defined at .*| for '\$.*|Literal\[\w+\]", "", cause).rstrip(".:")[:200]
+    for pattern, advice in ADVICE:
+        if re.search(pattern, cause):
+            return f"{advice} ({cause})"
+    return f"{cause}. Write it with loops, `math` and simple array operations"

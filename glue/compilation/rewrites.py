@@ -1,0 +1,133 @@
+"""The compiler pass that turns ordinary Python into what Numba understands, or would otherwise get wrong."""
+
+import operator
+from typing import Any
+
+import numpy as np
+from numba.core import ir, types
+from numba.core.compiler_machinery import FunctionPass, register_pass
+
+from gluerl.compilation import captures, idioms, optionals, super_calls
+from gluerl.compilation.attributes import assigner, empty_list
+from gluerl.compilation.flow import Editor, assigned, is_union, operation, statements
+from gluerl.compilation.kinds import Kind
+from gluerl.compilation.objects import Calls, Object
+from gluerl.compilation.sources import qualified, source_of
+
+PYTHON_CLASSES = [
+    (types.Boolean, (bool, int, np.bool_)),
+    (types.Integer, (int, np.integer, np.number)),
+    (types.Float, (float, np.floating, np.number)),
+    (types.Array, (np.ndarray,)),
+    (types.BaseAnonymousTuple, (tuple,)),
+    (types.List, (list,)),
+    (types.UnicodeType, (str,)),
+    (types.NoneType, (type(None),)),
+    (Calls, ()),
+]
+
+
+@register_pass(mutates_CFG=False, analysis_only=False)
+class RewriteIdioms(FunctionPass):  # type: ignore[misc]
+    _name = "gluerl_rewrite_idioms"
+
+    def __init__(self) -> None:
+        FunctionPass.__init__(self)
+
+    def run_pass(self, state: Any) -> bool:
+        editor = Editor(state.func_ir)
+        chains = captures.substitute(editor, state.source)
+        super_calls.resolve(editor, state.source)
+        _fold_what_types_settle(editor, state.args)
+        if state.source.code.co_name == "env_step":
+            _unify_steps(editor)
+        optionals.unwrap(editor, state.args)
+        editor.rewrite(lambda statement: _assign_attribute(editor, statement))
+        if not idioms.is_idiom(state.source):
+            editor.rewrite(lambda statement: _guard_power(editor, statement))
+        captures.refuse_unsupported(editor, chains)
+        state.typingctx.refresh()  # To learn of the intrinsics that were just made.
+        return True
+
+
+def _fold_what_types_settle(editor: Editor, arguments: tuple[Kind, ...]) -> None:
+    """Make constants of `isinstance(argument, ...)` and of attributes that are None, so that dead branches go."""
+
+    def kind_of(variable: Any) -> Kind | None:
+        value = editor.definition(variable)
+        if isinstance(value, ir.Arg):
+            return arguments[value.index]
+        return slot.kind if (slot := slot_read_by(value)) else None
+
+    def slot_read_by(value: Any) -> Any:
+        if operation(value) == "getattr" and isinstance(this := kind_of(value.value), Object):
+            return this.slots.get(value.attr)
+        return None
+
+    def classes(variable: Any) -> list[Any]:
+        value = editor.definition(variable)
+        if operation(value) == "build_tuple":
+            return [cls for item in value.items for cls in classes(item)]
+        if is_union(value):
+            return classes(value.lhs) + classes(value.rhs)
+        constant = editor.constant(variable)
+        return list(constant) if isinstance(constant, tuple) else [constant]
+
+    def visit(statement: Any) -> None:
+        value = assigned(statement)
+        if (slot := slot_read_by(value)) and (slot.constant is not None or slot.kind == types.none):
+            statement.value = ir.Const(slot.constant, statement.loc)
+        elif operation(value) == "call" and editor.constant(value.func) is isinstance:
+            names, wanted = _class_names(kind_of(value.args[0])), classes(value.args[1])
+            if names is not None and all(isinstance(cls, type) for cls in wanted):
+                statement.value = ir.Const(any(qualified(cls) in names for cls in wanted), statement.loc)
+
+    editor.rewrite(visit)
+    captures.drop_unused(editor)
+
+
+def _class_names(kind: Kind | None) -> set[str] | None:
+    if isinstance(kind, Object):
+        return kind.classes
+    if isinstance(kind, types.BaseNamedTuple):
+        return set(map(qualified, kind.instance_class.__mro__))
+    return next((set(map(qualified, classes)) for match, classes in PYTHON_CLASSES if isinstance(kind, match)), None)
+
+
+def _unify_steps(editor: Editor) -> None:
+    """Let `env_step` return a Step here and tuples of three or four there."""
+    casts = [s.value for s in statements(editor.function) if operation(assigned(s)) == "cast"]
+    returned = [editor.definition(cast.value) for cast in casts]
+    tuples = [value for value in returned if operation(value) == "build_tuple" and len(value.items) in (3, 4)]
+    if len(tuples) < len(returned) or len({len(value.items) for value in tuples}) > 1:
+
+        def visit(statement: Any) -> None:
+            if isinstance(statement, ir.Assign) and any(statement.value is value for value in tuples):
+                statement.value = editor.call("Step", source_of(idioms.step), *statement.value.items)
+
+        editor.rewrite(visit)
+
+
+def _assign_attribute(editor: Editor, statement: Any) -> Any:
+    if not isinstance(statement, ir.SetAttr):
+        return None
+    value, temporary = statement.value, statement.value.is_temp
+    literal = editor.definition(value)
+    if temporary and operation(literal) == "build_list" and not literal.items:
+        for earlier in editor.body:
+            if isinstance(earlier, ir.Assign) and earlier.value is literal:
+                earlier.value = ir.Const(None, earlier.loc)
+                value = None
+        value = value or editor.emit(editor.call("empty_list", empty_list))
+    return editor.assignment(editor.call("assign", assigner(statement.attr, temporary), statement.target, value))
+
+
+def _guard_power(editor: Editor, statement: Any) -> None:
+    """Numba makes `2 ** -1` zero."""
+    value = assigned(statement)
+    if operation(value) in ("binop", "inplace_binop") and value.fn in (operator.pow, operator.ipow):
+        exponent = editor.definition(value.rhs)
+        if not isinstance(exponent, ir.Const):
+            editor.emit(editor.call("check_power", source_of(idioms.check_power), value.lhs, value.rhs))
+        elif isinstance(exponent.value, int) and exponent.value < 0:
+            value.rhs = editor.emit(ir.Const(float(exponent.value), statement.loc))

@@ -1,0 +1,62 @@
+"""Notices when plain Python touches an object whose true state is in a mirror, by whatever path it got there."""
+
+import gc
+from collections.abc import Callable
+from contextlib import suppress
+from functools import lru_cache
+from types import FunctionType, ModuleType
+from typing import Any
+
+from gluerl.compilation.mirror import Mirror
+from gluerl.compilation.survey import varies
+
+_alarms: dict[int, Callable[[], None]] = {}
+
+
+class Tripwire:
+    """While it is armed, the mirrored objects belong to subclasses that call `alarm` before a stale access."""
+
+    def __init__(self, mirror: Mirror, alarm: Callable[[], None]) -> None:
+        self.armed = []
+        for node in mirror.nodes:
+            stale = frozenset(name for name, found in node.fields.items() if found.rebound or varies(found))
+            with suppress(TypeError):  # Not every class lets its instances change class.
+                object.__setattr__(node.plugin, "__class__", _watched(node.cls, stale, frozenset(node.bindings)))
+                _alarms[id(node.plugin)] = alarm
+                self.armed.append(node)
+
+    def disarm(self) -> None:
+        while self.armed:
+            node = self.armed.pop()
+            object.__setattr__(node.plugin, "__class__", node.cls)
+            del _alarms[id(node.plugin)]
+
+
+@lru_cache(maxsize=1024)
+def _watched(cls: Any, stale: frozenset[str], used: frozenset[str]) -> type:
+    stale = stale | {"__dict__", "__reduce_ex__"} if stale else stale
+
+    def read(self: Any, name: str) -> Any:
+        if name in stale:
+            _alarms[id(self)]()
+        return cls.__getattribute__(self, name)
+
+    def write(self: Any, name: str, value: Any) -> None:
+        if name in used:
+            _alarms[id(self)]()
+        cls.__setattr__(self, name, value)
+
+    namespace = {"__slots__": (), "__getattribute__": read, "__setattr__": write, "__module__": cls.__module__}
+    return type(cls)(cls.__name__, (cls,), namespace)  # type: ignore[no-any-return]
+
+
+def shares_a_list(plugin: object, mirror: Mirror) -> bool:
+    """Lists cannot be watched, so a plain plug-in that holds one of the mirror's has to be found out beforehand."""
+    seen, frontier = {id(node.plugin) for node in mirror.nodes}, [plugin] if mirror.lists else []
+    while frontier:
+        found = {id(item): item for item in gc.get_referents(*frontier) if gc.is_tracked(item) and id(item) not in seen}
+        if found.keys() & mirror.lists.keys():
+            return True
+        seen |= found.keys()
+        frontier = [item for item in found.values() if not isinstance(item, type | ModuleType | FunctionType)]
+    return False

@@ -1,0 +1,179 @@
+"""Compiles one function for one set of argument types.
+
+Typing comes first, and alone: it may show that an attribute needs a wider type, and then the work starts again.
+Machine code is made only for what the final types call, and only entry points are optimised and loaded.
+"""
+
+import inspect
+from functools import cached_property
+from types import CellType, FunctionType
+from typing import Any
+
+from numba.core import bytecode, compiler, types, typing
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler_machinery import PassManager
+from numba.core.registry import cpu_target
+from numba.core.targetconfig import ConfigStack
+from numba.core.typed_passes import NopythonTypeInference, PartialTypeInference
+from numba.core.untyped_passes import ExtractByteCode, InlineClosureLikes
+
+from gluerl.compilation import refusals
+from gluerl.compilation.kinds import Kind
+from gluerl.compilation.objects import Object, Widths
+from gluerl.compilation.sources import MISSING, SOURCES, Source
+
+
+class InlineOnly(JITCodeLibrary):  # type: ignore[misc]
+    """Holds a function until an entry point inlines it. Numba would optimise and assemble it at every level."""
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+class Unit:
+    def __init__(self, source: Source, arguments: tuple[Kind, ...], entry: bool = False, gil: bool = True) -> None:
+        self.source, self.arguments, self.entry = source, arguments, entry
+        self.wanted: Widths = {}
+        """The wider attribute types that it, or what it calls, has turned out to need."""
+        self.refusal: refusals.Refusal | None = None
+        self.flags = flags = compiler.Flags()
+        flags.nrt, flags.boundscheck, flags.no_cfunc_wrapper = True, source.boundscheck, True
+        flags.no_compile = flags.no_cpython_wrapper = flags.forceinline = not entry
+        flags.release_gil = not gil
+        contexts = cpu_target.typing_context, cpu_target.target_context
+        self.state = compiler.CompilerBase(*contexts, None, arguments, None, flags, {}).state
+        _typing.append(self)
+        try:
+            self._infer_types()
+        except Exception as error:
+            self.refusal = self._explain(error)
+        finally:
+            _typing.pop()
+
+    @cached_property
+    def signature(self) -> Any:
+        if self.refusal:
+            raise refusals.from_callee(self.refusal)
+        signature = typing.signature(self.state.return_type, *self.arguments)
+        return signature.replace(pysig=inspect.signature(self.source.function, follow_wrapped=False))
+
+    def lower(self) -> Any:
+        """Make the machine code, and return Numba's record of it."""
+        if self.state.cr is None and not self.refusal:
+            if not self.entry:
+                self.state.library = InlineOnly(cpu_target.target_context.codegen(), self.source.digest)
+            builder = compiler.DefaultPassBuilder
+            typed = builder.define_typed_pipeline(self.state).passes[1:]
+            try:
+                self._run(typed + builder.define_nopython_lowering_pipeline(self.state).passes)
+            except Exception as error:
+                self.refusal = self._explain(error)
+            else:
+                cpu_target.target_context.insert_user_function(self, self.state.cr.fndesc, [self.state.library])
+        if self.refusal:
+            raise refusals.from_callee(self.refusal)
+        return self.state.cr
+
+    def linked(self) -> "Unit":
+        """The key under which Numba finds its implementation."""
+        self.lower()
+        return self
+
+    def call(self, context: Any, builder: Any, arguments: list[Any]) -> Any:
+        return context.get_function(self.linked(), self.signature)(builder, arguments)
+
+    def _infer_types(self) -> None:
+        from gluerl.compilation import rewrites, widening
+
+        state = self.state
+        state.func_id = bytecode.FunctionIdentity.from_function(_stand_in(self.source))
+        state.lifted, state.lifted_from, state.source, state.cr = (), None, self.source, None
+        ExtractByteCode().run_pass(state)
+        untyped = compiler.DefaultPassBuilder.define_untyped_pipeline(state)
+        untyped.add_pass_after(rewrites.RewriteIdioms, InlineClosureLikes)
+        self._run(untyped.passes)
+        try:
+            self._run([(NopythonTypeInference, "type")])
+        except Exception:
+            # What could be typed may still show that an attribute which is None today will hold a number.
+            self._run([(PartialTypeInference, "type what can be")])
+            widening.gather(state, self.wanted)
+            raise
+        widening.gather(state, self.wanted)
+
+    def _run(self, passes: list[Any]) -> None:
+        manager = PassManager("gluerl")
+        manager.passes.extend(passes)
+        manager.finalize()
+        with ConfigStack().enter(self.flags.copy()):
+            manager.run(self.state)
+
+    def _explain(self, error: Exception) -> refusals.Refusal:
+        code, ours = self.source.code, self.source.built_in
+        promised = not ours and any(isinstance(this, Object) and this.promised for this in self.arguments[:1])
+        return refusals.explain(error, None if ours else code.co_filename, code.co_firstlineno, promised)
+
+
+_typing: list[Unit] = []
+_units: dict[tuple[str, tuple[Kind, ...]], Unit] = {}
+
+
+def unit(source: str, arguments: tuple[Kind, ...]) -> Unit:
+    from gluerl.compilation import widening
+
+    key = source, tuple(arguments)
+    if key not in _units:
+        if any((caller.source.digest, caller.arguments) == key for caller in _typing):
+            raise refusals.because("recursion does not compile. Write it as a loop")
+        _units[key] = Unit(SOURCES[source], key[1])
+    if _typing:
+        widening.merge(_typing[-1].wanted, _units[key].wanted)
+    return _units[key]
+
+
+def forget_refusals() -> None:
+    """The same code may since have moved to another line."""
+    for key in [key for key, known in _units.items() if known.refusal]:
+        del _units[key]
+
+
+def signature(source: str, this: Kind | None, positional: Any, keywords: Any) -> Any:
+    """Numba's signature for a call, with keywords and defaults put in their places."""
+    function = SOURCES[source].function
+    try:
+        bound = inspect.signature(function, follow_wrapped=False).bind(
+            *[this] * (this is not None), *positional, **keywords
+        )
+    except TypeError as error:
+        raise refusals.because(f"the call to {function.__name__} does not fit its parameters: {error}") from None
+    arguments = []
+    for name, parameter in bound.signature.parameters.items():
+        if parameter.kind is parameter.VAR_KEYWORD:
+            raise refusals.because(f"{function.__name__} takes **{name}, which does not compile. Name its parameters")
+        if parameter.kind is parameter.VAR_POSITIONAL:
+            arguments.append(types.StarArgTuple(tuple(map(types.unliteral, bound.arguments.get(name, ())))))
+        elif name in bound.arguments:
+            arguments.append(types.unliteral(bound.arguments[name]))
+        elif isinstance(parameter.default, int | float | str | tuple | type | None):
+            arguments.append(cpu_target.typing_context.resolve_value_type(parameter.default))
+        else:
+            raise refusals.because(f"the default of {function.__name__}'s `{name}` is not a number, string or tuple")
+    result = unit(source, tuple(arguments)).signature
+    return result if this is None else result.as_method()
+
+
+def _stand_in(source: Source) -> FunctionType:
+    """The function as it was when its digest was taken, under a name that no other machine code has."""
+    code = source.code
+    roots = {name: value for name, value in source.roots.items() if value is not MISSING}
+    cells = tuple(CellType(roots.get(name)) for name in code.co_freevars)
+    function = FunctionType(code, roots | {"__name__": __name__}, code.co_name, source.function.__defaults__, cells)
+    function.__qualname__ = f"{code.co_name}_{source.digest}"
+    function.__kwdefaults__ = source.function.__kwdefaults__
+    return function
