@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from gluerl.compilation.marker import is_compiled
 from gluerl.errors import GlueError
 from gluerl.initialisation import REQUIRED, require_methods
 from gluerl.result import Result
@@ -157,14 +158,14 @@ def check_seeding(report: Report, make_pair: Callable[[], tuple[Any, Any]], init
 def check_compiled(report: Report, make_pair: Callable[[], tuple[Any, Any]], where: str = "") -> None:
     with report.blaming("compiled"):
         plain, fast = (trial(*make_pair(), SHORT_STEPS, SHORT_EPISODE_LIMIT, compile) for compile in (False, True))
-    report.remarks += fast.result.notes
-    if fast.result.speed == "plain":
-        report.remarks.append("It ran as plain Python, so there was no compiled run to compare.")
-    elif difference := plain.difference(fast, ROUNDING):
+    if difference := plain.difference(fast, ROUNDING):
         raise report.failure(
             "compiled",
             f"Plain and compiled runs differ: {difference}. Look for whole numbers beyond 64 bits and for ties that "
             "rounding decides, or remove @compiled.",
         )
-    else:
+    report.remarks += fast.result.notes
+    if fast.result.speed == ("compiled" if all(map(is_compiled, make_pair())) else "half-compiled"):
         report.passed["compiled"] = f"{SHORT_STEPS} steps{where} agree with plain Python up to rounding"
+    else:
+        report.remarks.append(f"The run{where} was only {fast.result.speed}, so its compiled form is unchecked.")

@@ -29,7 +29,7 @@ def check_command(
 
     It covers the task spec, bounds, seeding, endings, and compiled against plain.
     """
-    with reported(traceback):
+    with reported(traceback, offer_no_compile=not no_compile):
         own = parameters or []
         if environment is None:
             if environment_parameters and role_of(find(plugin)) == "agent":

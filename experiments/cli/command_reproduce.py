@@ -31,6 +31,8 @@ def reproduce_command(
     """Run a study from the literature, and write its figures."""
     with reported(traceback):
         if name is None:
+            if out or seed or steps or parameters:
+                raise ParameterError(f"Say which study to run: {', '.join(studies())}.")
             print_studies()
             return
         if name not in (known := studies()):

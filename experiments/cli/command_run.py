@@ -34,7 +34,7 @@ def run_command(
     \b
     gluerl run sarsa-lambda mountain-car --episodes 100 -a alpha=0.5/8 -a traces=replacing --plot curve.png
     """
-    with reported(traceback):
+    with reported(traceback, offer_no_compile=not no_compile):
         pair = build(agent, "agent", agent_parameters), build(environment, "environment", environment_parameters)
         step_count, episode_count = options.count("--steps", steps), options.count("--episodes", episodes)
         limit = options.count("--max-episode-steps", max_episode_steps)

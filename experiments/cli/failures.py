@@ -18,7 +18,8 @@ RUN_KEYWORD = re.compile(r"\b(steps|episodes|max_episode_steps)=\.\.\.")
 
 
 @contextmanager
-def reported(show_traceback: bool) -> Iterator[None]:
+def reported(show_traceback: bool, offer_no_compile: bool = False) -> Iterator[None]:
+    """`offer_no_compile` says that the command has that option, and that it was not given."""
     try:
         yield
     except KeyboardInterrupt:
@@ -27,27 +28,26 @@ def reported(show_traceback: bool) -> Iterator[None]:
         if show_traceback:
             traceback.print_exception(error)
         else:
-            print(f"Error: {describe(error)}", file=sys.stderr)
+            print(f"Error: {describe(error, offer_no_compile)}", file=sys.stderr)
         raise typer.Exit(FAILED) from None
 
 
-def describe(error: BaseException) -> str:
+def describe(error: BaseException, offer_no_compile: bool) -> str:
     place = _place(error)
     if isinstance(error, GlueError):
-        return _in_options(str(error)) + (f" ({place})" if place else "")
+        # The library's advice is worded for Python.
+        message = RUN_KEYWORD.sub(lambda match: f"--{match[1].replace('_', '-')} N", str(error))
+        message = message.replace("compile=False", "--no-compile") if offer_no_compile else message
+        return f"{message} ({place})" if place else message
     if isinstance(error, OSError) and error.strerror and not place:
         return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
     text = error.msg if isinstance(error, SyntaxError) else str(error)
     headline = ": ".join([type(error).__name__, *text.strip().splitlines()[:1]]).rstrip(".")
     if place:
         return f"{place}: {headline}. Add --traceback to see it all."
-    return f"{headline}. Add --traceback to see it all, and --no-compile too if it arose in compiled code."
-
-
-def _in_options(message: str) -> str:
-    """The library's advice is worded for Python."""
-    message = RUN_KEYWORD.sub(lambda match: f"--{match[1].replace('_', '-')} N", message)
-    return message.replace("compile=False", "--no-compile")
+    if offer_no_compile:
+        return f"{headline}. Compiled code keeps no line numbers: add --no-compile to find the line."
+    return f"{headline}. Add --traceback to see it all."
 
 
 def _place(error: BaseException) -> str | None:

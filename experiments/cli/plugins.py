@@ -25,7 +25,9 @@ def find(name: str, role: Role | None = None) -> Any:
         module = import_source(source)
         if not hasattr(module, attribute):
             raise ParameterError(f"{source} defines no {attribute!r}. {suggestion(attribute, _plugins_in(module))}")
-        return getattr(module, attribute)
+        if not callable(maker := getattr(module, attribute)):
+            raise ParameterError(f"{name} is neither a class nor a function. Name the plug-in's class.")
+        return maker
     everything = {name: load for each in ROLES for name, load in plugins(each).items()}
     suitable = plugins(role) if role else everything
     if load := suitable.get(name, everything.get(name)):
@@ -40,8 +42,6 @@ def build(name: str, role: Role | None, assignments: Sequence[str] | None) -> An
     """A new plug-in with these parameters."""
     maker = find(name, role)
     _require_role(name, maker, role)
-    if not callable(maker):
-        raise ProtocolError(f"{name} is neither a class nor a function. Name the plug-in's class.")
     if inspect.isabstract(maker):
         raise ProtocolError(f"{name} lacks {', '.join(sorted(maker.__abstractmethods__))}. Define each such method.")
     plugin = call(name, maker, (), keywords(assignments), OPTIONS[role])
@@ -59,7 +59,7 @@ def _require_role(name: str, plugin: object, role: Role | None) -> None:
 
 
 def _plugins_in(module: ModuleType, role: Role | None = None) -> list[str]:
-    """The plug-in classes and the functions that a module defines."""
+    """The plug-in classes in a module or, failing those, whatever else it defines that can be called."""
     own = {name: each for name, each in vars(module).items() if callable(each) and not inspect.isabstract(each)}
     classes = [name for name, each in own.items() if role_of(each) in ([role] if role else ROLES)]
     return classes or [name for name, each in own.items() if getattr(each, "__module__", None) == module.__name__]

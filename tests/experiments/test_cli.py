@@ -284,6 +284,7 @@ SHORT = "--steps 500 --no-compile"
         ("check mountain-car --environment puddle-world", "goes with an agent"),
         ("check sarsa-lambda -e states=5", "--environment"),
         ("check sarsa-lambda --environment random-walk -e state=5", "Error: random-walk has no parameter 'state'"),
+        ("reproduce --seed 1", "Say which study to run: explosive, tiny-study."),
         ("reproduce tiny-stduy", "Did you mean 'tiny-study'?"),
         ("reproduce tiny-study -p step=5", "Did you mean 'steps'?"),
         ("reproduce tiny-study -p steps=many", "steps must be a whole number"),

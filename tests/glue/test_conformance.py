@@ -2,6 +2,7 @@ import copy
 import math
 import random
 import threading
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -20,7 +21,7 @@ from gluerl import (
     compiled,
     run,
 )
-from gluerl.agents import ActionSet, RandomAgent, RecognizerModel, SarsaLambda
+from gluerl.agents import ActionSet, Linear, RandomAgent, RecognizerModel, SarsaLambda
 from gluerl.conformance import ConformanceError
 from gluerl.environments import MountainCar, PuddleWorld, RandomWalk, ShipSteering
 
@@ -366,3 +367,13 @@ def test_a_compiled_run_that_departs_from_plain_is_noticed():
 
 def test_a_shipped_agent_agrees_with_its_compiled_self():
     assert "on MountainCar agree" in check_agent(SarsaLambda, MountainCar).passed["compiled"]
+
+
+def test_a_plug_in_that_falls_back_to_plain_is_not_said_to_have_compiled():
+    class Undecorated(Linear):
+        def __call__(self, t):
+            return float(Fraction(1, 1 + t))
+
+    report = check_agent(SarsaLambda(epsilon=Undecorated(1, 0, 1)), MountainCar)
+    assert "compiled" not in report.passed
+    assert "its compiled form is unchecked" in report.remarks[-1]
