@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from numba.core import types
 from numba.core.datamodel import models
 from numba.core.registry import cpu_target
+from numba.cpython import unicode  # noqa: F401  (Its data model and symbols, for code that comes from the cache.)
 from numba.extending import NativeValue, register_model, typeof_impl, unbox
 from numba.np.random import generator_core
 

@@ -89,12 +89,14 @@ class Unit:
         return context.get_function(self.linked(), self.signature)(builder, arguments)
 
     def _infer_types(self) -> None:
-        from gluerl.compilation import rewrites, widening
+        from gluerl.compilation import front_end, rewrites, widening
 
         state = self.state
         state.func_id = bytecode.FunctionIdentity.from_function(_stand_in(self.source))
         state.lifted, state.lifted_from, state.source, state.cr = (), None, self.source, None
         ExtractByteCode().run_pass(state)
+        state.func_ir = front_end.Interpreter(state.func_id).interpret(state.bc)
+        state.nargs = state.func_ir.arg_count
         untyped = compiler.DefaultPassBuilder.define_untyped_pipeline(state)
         untyped.add_pass_after(rewrites.RewriteIdioms, InlineClosureLikes)
         self._run(untyped.passes)
