@@ -308,6 +308,11 @@ def test_a_diverged_run_gives_its_step_and_leaves_outputs_alone(gluerl):
     assert (Path("old.csv").read_text(), Path("new.png").exists()) == ("precious", False)
 
 
+def test_a_compiled_run_that_diverges_blames_no_line_of_ours(gluerl):
+    outcome = gluerl("run sarsa-lambda mountain-car -a alpha=50 --steps 500")
+    assert (outcome.status, "diverged" in outcome.err, ".py" in outcome.err) == (1, True, False)
+
+
 def test_traceback_shows_it_all(gluerl):
     outcome = gluerl("run mine:Crashing mine:Corridor --episodes 1 --traceback")
     assert (outcome.status, outcome.err.startswith("Traceback"), "return 1 / 0" in outcome.err) == (1, True, True)
