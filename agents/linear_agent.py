@@ -70,6 +70,7 @@ class LinearAgent(Agent):
         return learner
 
     def begin_episode(self) -> None:
+        self.learner.require_sound()
         self.learner.cut()
         self.clock.episodes += self.learning
 
@@ -90,8 +91,9 @@ class LinearAgent(Agent):
 
     def admit(self, observation: Any) -> Any:
         """A user's query, in the form in which a run would deliver it."""
-        if not hasattr(self, "task"):
+        if not hasattr(self, "learner"):
             raise ProtocolError(f"This {type(self).__name__} has not met a task yet: run it first.")
+        self.learner.require_sound()
         return observation_check(self.task.observations, "Asked about the observation", tuples=False).admit(observation)
 
     def phi(self, observation: Any) -> FeatureVector:

@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 HEADINGS = 16
-SLIP_DIRECTIONS = 1024  # Looked up in a table: a sine and a cosine would cost more than all the rest of a step.
 
 
 @compiled(boundscheck=False)
@@ -27,7 +26,7 @@ class PuddleWorld(Environment):
 
     Observations: (x, y), each in [0, 1].
     Actions: 16. Action i moves 0.05 along the heading (i + ½)·2π/16, anticlockwise from +x, so 0 to 3 lead up and
-        to the right. Noise then moves the agent a normally distributed distance in one of 1024 directions, at random.
+        to the right. Noise then moves the agent a normally distributed distance in a uniformly random direction.
     Rewards: For the state arrived at. +100 in the goal, where x and y are at least 0.95. In a puddle, from 0 at
         the rim to −100 on the centre line. −1 elsewhere.
     Start: `start`.
@@ -48,7 +47,7 @@ class PuddleWorld(Environment):
     def env_init(self, rng: Generator) -> TaskSpec:
         self.rng = rng
         self.x = self.y = 0.0
-        self.moves, self.slips = STRIDE * compass(HEADINGS), compass(SLIP_DIRECTIONS)
+        self.moves = STRIDE * compass(HEADINGS)
         return TaskSpec(box(RANGES), Discrete(HEADINGS), discount=0.95, episodic=False)
 
     def env_start(self) -> Point:
@@ -60,7 +59,7 @@ class PuddleWorld(Environment):
             raise ProtocolError("PuddleWorld's actions are 0 to 15; got {}.", action)
         dx, dy = row(self.moves, action)
         slip = self.noise * self.rng.standard_normal()
-        slip_x, slip_y = row(self.slips, int(self.rng.random() * SLIP_DIRECTIONS))
+        slip_x, slip_y = random_direction(self.rng)
         self.x = x = clip(self.x + dx + slip * slip_x, 0.0, 1.0)
         self.y = y = clip(self.y + dy + slip * slip_y, 0.0, 1.0)
         return Step(reward_at(x, y), (x, y), False, False)
@@ -74,6 +73,18 @@ def compass(points: int) -> Floats:
     """Evenly spaced unit vectors, anticlockwise from half a space above +x."""
     angles = [(i + 0.5) * math.tau / points for i in range(points)]
     return np.array([(math.cos(angle), math.sin(angle)) for angle in angles])
+
+
+def random_direction(rng: Generator) -> Point:
+    """(cos u, sin u) for a uniform u, by doubling the angle of a point in a half disc (von Neumann 1951).
+
+    A sine and a cosine would cost more than all the rest of a step.
+    """
+    while True:
+        x, y = 2.0 * rng.random() - 1.0, rng.random()
+        square = x * x + y * y
+        if 0.0 < square <= 1.0:
+            return (x * x - y * y) / square, 2.0 * x * y / square
 
 
 def reward_at(x: float, y: float) -> float:

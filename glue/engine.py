@@ -1,7 +1,7 @@
 """Drives the loop at the best of the three speeds, in stretches short enough for Ctrl-C to be heard."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
@@ -35,7 +35,7 @@ class Engine:
     def notes(self) -> tuple[str, ...]:
         return tuple(self.accelerator.notes) if self.accelerator else ()
 
-    def stretches(self, steps: int, episodes: int, episode_limit: int) -> Iterator[tuple[int, int]]:
+    def stretches(self, steps: int, episodes: int, episode_limit: int) -> Generator[tuple[int, int], None, None]:
         """Advance the loop to either target, yielding the counts now and then.
 
         The Python objects are out of date until the iterator is exhausted or closed.
@@ -54,7 +54,7 @@ class Engine:
         try:
             yield
         except GlueError as error:
-            if error.step is None and self.loop.running + self.loop.steps:
+            if error.step is None and self.loop.steps:
                 error.step = self.loop.steps
             raise
 

@@ -56,8 +56,8 @@ class Loop:
         return self.environment.env_start()
 
     def step_environment(self, action: Any) -> Any:
-        step = reward, _, terminal, truncated = self.environment.env_step(action)
         self.steps += 1
+        step = reward, _, terminal, truncated = self.environment.env_step(action)
         self.length += 1
         self.total += reward
         self.endings += terminal

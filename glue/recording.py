@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gluerl.compilation.marker import compiled
+from gluerl.loop import Loop
 from gluerl.spaces import Discrete, Space
 from gluerl.task import TaskSpec
 from gluerl.transitions import Transitions
@@ -69,6 +70,9 @@ class Recorder:
         self.latest = self.before[:1].copy()
         self.actions, self.rewards, self.terminal = _ring_for(task.actions), np.empty(RING), np.empty(RING, np.bool_)
 
+    def rings(self) -> list[NDArray[Any]]:
+        return [self.before, self.actions, self.rewards, self.after, self.terminal]
+
     def env_start(self) -> Any:
         observation = self.environment.env_start()
         write(self.latest, 0, observation)
@@ -96,14 +100,14 @@ def write(ring: NDArray[Any], row: int, value: Any) -> None:
 
 
 class Records:
-    """Gathers a run's rings into the arrays of its result."""
+    """Gathers a loop's rings into the arrays of its result."""
 
-    def __init__(self, log: Log, recorder: Recorder | None) -> None:
-        self.log = log
-        self.episodes = [Tape(ring) for ring in (log.lengths, log.returns, log.truncated)]
-        self.windows = Tape(log.window_rewards)
-        r = recorder
-        self.steps = [Tape(ring) for ring in (r.before, r.actions, r.rewards, r.after, r.terminal)] if r else []
+    def __init__(self, loop: Loop) -> None:
+        self.loop, self.log = loop, loop.log
+        self.episodes = [Tape(ring) for ring in (self.log.lengths, self.log.returns, self.log.truncated)]
+        self.windows = Tape(self.log.window_rewards)
+        self.recorder = loop.environment if isinstance(loop.environment, Recorder) else None
+        self.steps = [Tape(ring) for ring in self.recorder.rings()] if self.recorder else []
 
     def collect(self, steps: int, episodes: int) -> None:
         for tape in self.episodes:
@@ -114,25 +118,41 @@ class Records:
             self.windows.collect(steps // self.log.window)
 
     def arrays(self) -> dict[str, Any]:
-        """The recorded fields of a `Result`."""
-        lengths, returns, truncated = (tape.rows() for tape in self.episodes)
-        window_rewards = self.windows.rows()
-        window_lengths = np.full(len(window_rewards), self.log.window)
-        if self.log.window and self.log.filled:
-            window_rewards = np.append(window_rewards, self.log.partial)
-            window_lengths = np.append(window_lengths, self.log.filled)
-        transitions = None
-        if self.steps:
-            cut = np.zeros(self.steps[0].count, np.bool_)
-            cut[np.cumsum(lengths)[truncated] - 1] = True
-            observation, action, reward, next_observation, terminal = (tape.rows() for tape in self.steps)
-            transitions = Transitions(observation, action, reward, next_observation, terminal, cut)
+        """The recorded fields of a `Result`. An error may have stopped the loop in the middle of a step."""
+        loop, log = self.loop, self.log
+        for tape in self.episodes:
+            tape.collect(loop.episodes)
+        self.windows.collect(log.windows)
+        episodes = [tape.rows() for tape in self.episodes]
+        if loop.length and episodes[0].sum() + loop.length <= loop.steps:
+            episodes = [
+                np.append(*pair) for pair in zip(episodes, (loop.length, loop.total, loop.waiting), strict=True)
+            ]
+        lengths, returns, truncated = episodes
+        window_lengths, window_rewards = np.full(log.windows, log.window), self.windows.rows()
+        if log.window and log.filled:
+            window_lengths, window_rewards = (
+                np.append(window_lengths, log.filled),
+                np.append(window_rewards, log.partial),
+            )
         return {
+            "steps": loop.steps,
+            "episodes": len(lengths),
             "total_reward": float(returns.sum()),
             "episode_lengths": lengths,
             "episode_returns": returns,
             "episode_truncated": truncated,
             "window_lengths": window_lengths,
             "window_rewards": window_rewards,
-            "transitions": transitions,
+            "transitions": self.transitions(np.cumsum(lengths)[truncated] - 1),
         }
+
+    def transitions(self, cut_rows: NDArray[np.int64]) -> Transitions | None:
+        if not self.recorder:
+            return None
+        for tape in self.steps:
+            tape.collect(self.recorder.count)
+        truncated = np.zeros(self.recorder.count, np.bool_)
+        truncated[cut_rows] = True
+        observation, action, reward, next_observation, terminal = (tape.rows() for tape in self.steps)
+        return Transitions(observation, action, reward, next_observation, terminal, truncated)

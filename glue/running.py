@@ -12,7 +12,7 @@ from gluerl.initialisation import carry_on, check_seed, clean_up, initialisation
 from gluerl.measurements import Marks, Measurements
 from gluerl.parameters import flag, suggesting, whole
 from gluerl.progress import Progress
-from gluerl.recording import Recorder, Records
+from gluerl.recording import Records
 from gluerl.result import Result
 from gluerl.task import TaskSpec
 
@@ -99,12 +99,10 @@ def _drive(
     bar: Progress,
 ) -> Result:
     loop = engine.loop
-    records = Records(loop.log, loop.environment if isinstance(loop.environment, Recorder) else None)
+    records = Records(loop)
 
     def result() -> Result:
-        records.collect(loop.steps, loop.episodes)
-        recorded = records.arrays() | measurements.arrays()
-        return Result(task, loop.steps, loop.episodes, speed=engine.speed, notes=engine.notes, **recorded)
+        return Result(task, speed=engine.speed, notes=engine.notes, **records.arrays(), **measurements.arrays())
 
     try:
         measurements.take(agent, 0, 0)

@@ -14,7 +14,7 @@ RESTART_LIMIT = 1e6
 
 def of_state(name: str, value: Any, high: float) -> OfState:
     """Check a parameter that may be a number or a function of the observation."""
-    return require_function(name, value, "observation") if callable(value) else real(name, value, 0, high)  # type: ignore[no-any-return]
+    return require_function(name, value, "observation") if callable(value) else real(name, value, 0, high)
 
 
 def at(parameter: Any, observation: Any) -> float:

@@ -47,6 +47,7 @@ class LinearLearner:
         self.is_traced = np.zeros(count, np.uint8)
         self.traced_count = 0
         self.cancellation = 0.0  # The largest C·ê that a u has had to offset.
+        self.diverged = False
 
     def value(self, x: FeatureVector, action: int = 0) -> float:
         """θᵀφ(s, a)."""
@@ -122,6 +123,7 @@ class LinearLearner:
     @property
     def weights(self) -> Floats:
         """A read-only copy of θ, one row an action. Assign to it to set the weights."""
+        self.require_sound()
         weights = (self.table[::2] + self.c * self.table[1::2]).reshape(self.size, self.actions).T
         weights.flags.writeable = False
         return weights
@@ -131,7 +133,7 @@ class LinearLearner:
         theta = np.broadcast_to(np.asarray(weights, dtype=np.float64), (self.actions, self.size))
         if not np.isfinite(theta).all():
             raise ParameterError("Weights must be finite.")
-        self.table[::2], self.c = theta.T.ravel(), 0.0
+        self.table[::2], self.c, self.diverged = theta.T.ravel(), 0.0, False
 
     @property
     def traces(self) -> Floats:
@@ -167,4 +169,9 @@ class LinearLearner:
 
     def require_finite(self, step: float) -> None:
         if not abs(step) < RUNAWAY:
-            raise DivergedError("the weights have diverged. Lower alpha, or lambda_ if traces accumulate.")
+            self.diverged = True
+            self.require_sound()
+
+    def require_sound(self) -> None:
+        if self.diverged:
+            raise DivergedError("The weights have diverged. Lower alpha, or lambda_ if traces accumulate.")

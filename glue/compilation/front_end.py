@@ -18,7 +18,9 @@ class Interpreter(interpreter.Interpreter):  # type: ignore[misc]
         if all(uses[value.name] == 1 for value in copied):
             super()._remove_unused_temporaries()
 
-    def op_LOAD_SUPER_ATTR(self, instruction: Any, function: str, arguments: list[str], proxy: str, result: str) -> None:
+    def op_LOAD_SUPER_ATTR(
+        self, instruction: Any, function: str, arguments: list[str], proxy: str, result: str
+    ) -> None:
         self.store(ir.Expr.call(self.get(function), [self.get(name) for name in arguments], (), loc=self.loc), proxy)
         self.store(ir.Expr.getattr(self.get(proxy), self.code_names[instruction.arg >> 2], loc=self.loc), result)
 

@@ -45,5 +45,9 @@ def options(cls: type) -> Options | None:
     return vars(cls).get("_compiled")
 
 
+def constants(cls: type) -> set[str]:
+    return {name for base in cls.__mro__ if (marked := options(base)) for name in marked.constants}
+
+
 def is_compiled(plugin: object) -> bool:
     return options(type(plugin)) is not None

@@ -12,6 +12,7 @@ from numba.core import types
 from gluerl.compilation import slots
 from gluerl.compilation.executables import RefusedError
 from gluerl.compilation.kinds import Kind, kind_of, required
+from gluerl.compilation.marker import constants
 from gluerl.compilation.objects import size_of
 from gluerl.compilation.programs import Signatures, program_for
 from gluerl.compilation.refusals import Refusal
@@ -126,10 +127,12 @@ class Mirror:
 
     def update(self, node: Node, name: str, value: Any) -> bool:
         place = next((place for place in self.places if place.node is node and place.name == name), None)
-        fixed = node.options and any(
-            name in getattr(vars(cls).get("_compiled"), "constants", ()) for cls in node.cls.__mro__
-        )
-        if place is None or fixed or place.kind not in slots.SCALARS or kind_of(value) != place.kind:
+        if (
+            place is None
+            or place.kind not in slots.SCALARS
+            or kind_of(value) != place.kind
+            or name in constants(node.cls)
+        ):
             return False
         slots.put(place.address, place.kind, value)
         node.bindings[name] = value

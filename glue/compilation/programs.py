@@ -98,10 +98,14 @@ def _widen(present: Widths, entries: Callable[[Widths], dict[str, Entry]]) -> tu
     units.forget_refusals()
     widths = dict(present)
     for _ in range(MOST_ROUNDS):
-        before, found = dict(widths), {name: typed(entry) for name, entry in entries(widths).items()}
+        found, wider = {name: typed(entry) for name, entry in entries(widths).items()}, dict(widths)
         for unit in found.values():
-            widening.merge(widths, unit.wanted)
-        if widths == before:
+            widening.merge(wider, unit.wanted)
+        # While an attribute is wrongly taken for None, so is all that is computed from it. Settle those first.
+        discovered = {key: kind for key, kind in wider.items() if widths[key] == types.none != kind}
+        if wider != widths:
+            widths = widths | discovered if discovered else wider
+        else:
             if refusals := [unit.refusal for unit in found.values() if unit.refusal]:
                 raise RefusedError(max(refusals, key=lambda refusal: refusal.firm))
             return widths, found

@@ -80,4 +80,4 @@ def _summarise(text: str) -> str:
     for pattern, advice in ADVICE:
         if re.search(pattern, cause):
             return f"{advice} ({cause})"
-    return f"{cause}. Write it with loops, `math` and simple array operations"
+    return f"{cause}. Loops, `math` and simple array operations compile"

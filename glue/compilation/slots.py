@@ -56,8 +56,8 @@ def _load(typing_context: Any, place: Place) -> Any:
     return place.kind(place), generate
 
 
-def _put(place: Any, value: Any) -> None:
-    _store(place, value)
+def _put(place: Any, packed: Any) -> None:
+    _store(place, packed[0])  # In a tuple, None is not mistaken for a missing value.
 
 
 def _get(place: Any) -> Any:
@@ -78,11 +78,16 @@ def _place(kind: Kind) -> Place:
     return Place(kind)
 
 
+@cache
+def _packed(kind: Kind) -> Kind:
+    return types.UniTuple(kind, 1)
+
+
 def put(address: int, kind: Kind, value: Any) -> None:
     if scalar := SCALARS.get(kind):
         scalar.from_address(address).value = conform(value, kind)
     elif kind != types.none:
-        _accessor(_put, _place(kind), kind)(address, conform(value, kind))
+        _accessor(_put, _place(kind), _packed(kind))(address, (conform(value, kind),))
 
 
 def get(address: int, kind: Kind) -> Any:
@@ -98,8 +103,8 @@ def copy(address: int, kind: Kind, other: int) -> None:
 
 def releaser(address: int, kind: Kind) -> Callable[[], None]:
     """A function that lets go of what the place holds. It compiles nothing, so a finaliser may call it."""
-    clear = _accessor(_put, _place(kind), types.none)
-    return lambda: clear(address, None)
+    clear = _accessor(_put, _place(kind), _packed(types.none))
+    return lambda: clear(address, (None,))
 
 
 def pointers(address: int, count: int = 1) -> Any:

@@ -118,7 +118,7 @@ class Source:
         return (unsupported := why_not(value, captured=True)), unsupported
 
 
-def source_of(function: FunctionType, boundscheck: bool = True, callers: tuple[FunctionType, ...] = ()) -> Source:
+def source_of(function: Any, boundscheck: bool = True, callers: tuple[FunctionType, ...] = ()) -> Source:
     source = _remembered.get((function, boundscheck))
     if source is None or source.changed():
         if len(_remembered) > 4096:  # Closures made in a loop must not pile up.
@@ -148,7 +148,7 @@ def is_python_function(value: Any) -> bool:
 def library_name(value: Any) -> str | None:
     if _is_random(value) or not (callable(value) or isinstance(value, ModuleType)):
         return None
-    if isinstance(value, np.ufunc) and getattr(np, value.__name__, None) is value:
+    if isinstance(value, np.ufunc) and value is getattr(np, value.__name__, MISSING):
         return f"numpy.{value.__name__}"
     if _package(value) in LIBRARIES or (
         _package(type(value)) == "numba" and is_built_in(getattr(value, "_defn", None))
@@ -162,6 +162,8 @@ def why_not(value: Any, captured: bool = False) -> Unsupported:
         return Unsupported("is not defined")
     if _is_random(value):
         return Unsupported(GLOBAL_RANDOMNESS)
+    if isinstance(value, int):
+        return Unsupported("does not fit in 64 bits. Use a float")
     if isinstance(value, dict | set | frozenset):
         return Unsupported(f"is a {type(value).__name__}, which does not compile. Use a NumPy array or a tuple")
     if isinstance(value, list | tuple):

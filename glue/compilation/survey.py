@@ -52,7 +52,8 @@ class Node:
     """What compiled code can see of one object."""
 
     def __init__(self, plugin: object) -> None:
-        self.plugin, self.cls = plugin, type(plugin)
+        self.plugin = plugin
+        self.cls: Any = type(plugin)
         self.options = marker.options(self.cls)
         self.fields: dict[str, Field] = {}
         self.members: dict[str, Member | Unsupported] = {}
@@ -233,7 +234,7 @@ class Survey:
         kind = kind_of(found.value)
         if kind is None and not found.rebound:
             return kind_of(found.value, frozen=True)
-        if kind == types.int64 and name in _float_parameters(node.cls.__init__) and abs(found.value) < 2**53:  # type: ignore[misc]
+        if kind == types.int64 and name in _float_parameters(node.cls.__init__) and abs(found.value) < 2**53:
             return types.float64  # So that alpha=0 runs on the code for alpha=0.1.
         return kind
 
@@ -248,8 +249,7 @@ def varies(found: Field) -> bool:
 
 def constant(node: Node, name: str) -> int | bool | None:
     found = node.fields[name]
-    named = any(name in options.constants for cls in node.cls.__mro__ if (options := marker.options(cls)))
-    if named and not found.rebound and found.kind in (types.int64, types.boolean):
+    if name in marker.constants(node.cls) and not found.rebound and found.kind in (types.int64, types.boolean):
         return int(found.value) if found.kind == types.int64 else bool(found.value)
     return None
 
@@ -262,14 +262,14 @@ def defining_class(source: Source) -> Any:
 
 def _is_object(value: Any) -> bool:
     """Whether its state is all in its attributes, as with any instance of a plain Python class."""
-    cls = type(value)
+    cls: Any = type(value)
     if cls is SimpleNamespace:
         return True
     return cls is not object and _is_plain_class(cls)
 
 
 @cache
-def _is_plain_class(cls: type) -> bool:
+def _is_plain_class(cls: Any) -> bool:
     heap_type, immutable = 1 << 9, 1 << 8
     written_in_python = all(base.__flags__ & heap_type and not base.__flags__ & immutable for base in cls.__mro__[:-1])
     library = cls.__module__.partition(".")[0] in (

@@ -47,7 +47,7 @@ class Unit:
         flags.no_compile = flags.no_cpython_wrapper = flags.forceinline = not entry
         flags.release_gil = not gil
         contexts = cpu_target.typing_context, cpu_target.target_context
-        self.state = compiler.CompilerBase(*contexts, None, arguments, None, flags, {}).state
+        self.state: Any = compiler.CompilerBase(*contexts, None, arguments, None, flags, {}).state
         _typing.append(self)
         try:
             self._infer_types()
@@ -65,7 +65,7 @@ class Unit:
 
     def lower(self) -> Any:
         """Make the machine code, and return Numba's record of it."""
-        if self.state.cr is None and not self.refusal:
+        if not self.state.cr and not self.refusal:
             if not self.entry:
                 self.state.library = InlineOnly(cpu_target.target_context.codegen(), self.source.digest)
             builder = compiler.DefaultPassBuilder
@@ -175,7 +175,7 @@ def _stand_in(source: Source) -> FunctionType:
     code = source.code
     roots = {name: value for name, value in source.roots.items() if value is not MISSING}
     cells = tuple(CellType(roots.get(name)) for name in code.co_freevars)
-    function = FunctionType(code, roots | {"__name__": __name__}, code.co_name, source.function.__defaults__, cells)
+    function = FunctionType(code, roots | {"__name__": __package__}, code.co_name, source.function.__defaults__, cells)
     function.__qualname__ = f"{code.co_name}_{source.digest}"
     function.__kwdefaults__ = source.function.__kwdefaults__
     return function

@@ -54,7 +54,9 @@ def test_the_seed_decides_the_run(environment):
 
 @every_task
 def test_compilation_changes_no_bit(environment):
-    plain, fast = (vars(experience(environment, compile=compile).transitions) for compile in (False, True))
+    results = [experience(environment, compile=compile) for compile in (False, True)]
+    assert results[1].speed == "compiled", results[1].notes
+    plain, fast = (vars(result.transitions) for result in results)
     assert [name for name in plain if not np.array_equal(plain[name], fast[name])] == []
 
 

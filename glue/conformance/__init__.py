@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from gluerl.compilation.marker import is_compiled
-from gluerl.conformance_probes import Abrupt, BoxExplorer, DiscreteExplorer, FlagWatcher, probe_tasks
-from gluerl.conformance_trials import (
+from gluerl.conformance.probes import Abrupt, BoxExplorer, DiscreteExplorer, FlagWatcher, probe_tasks
+from gluerl.conformance.trials import (
     ROUNDING,
     ConformanceError,
     Report,

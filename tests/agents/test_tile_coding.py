@@ -1,0 +1,84 @@
+import math
+
+import numpy as np
+import pytest
+
+from gluerl import Box, Discrete, GlueError, ProtocolError
+from gluerl.agents import TileCoding
+
+SQUARE = Box([0, 0], [1, 1])
+
+
+def active(coding, space, observation):
+    coding.setup(space)
+    x = coding.vector()
+    coding.encode(observation, x)
+    return x.indices.tolist()
+
+
+@pytest.mark.parametrize(
+    ("point", "tiles"), [((0, 0), [0, 16, 32, 48]), ((0.5, 0.5), [5, 22, 42, 57]), ((0.2, 0.9), [2, 19, 39, 55])]
+)
+def test_the_recognizer_papers_layout(point, tiles):
+    assert active(TileCoding(tilings=4, tiles=3.25), SQUARE, point) == tiles
+
+
+@pytest.mark.parametrize(
+    ("m", "tiles", "shifts"),
+    [(8, (8, 8), (1, 3)), (8, (5.125, 7.125, 2.125), (1, 3, 5)), (6, (2.7, 4, 1), (1, 5, 7)), (1, (3,), (1,))],
+)
+def test_tiles_follow_the_formula(m, tiles, shifts):
+    rng = np.random.default_rng(0)
+    low, high = -rng.random(len(tiles)), 1 + rng.random(len(tiles))
+    cells = [math.ceil(count + (m - 1) / m) for count in tiles]
+    coding = TileCoding(m, tiles)
+    for point in [low, high, *rng.uniform(low - 0.2, high + 0.2, (200, len(tiles)))]:
+        scaled = np.clip((point - low) / (high - low), 0, 1) * tiles
+        expected = [
+            np.ravel_multi_index(
+                (j, *np.floor(scaled + np.multiply(shifts, j) % m / m).astype(int)), (m, *cells), "clip"
+            )
+            for j in range(m)
+        ]
+        assert active(coding, Box(low, high), point) == expected
+    assert coding.size == m * math.prod(cells)
+
+
+def test_a_wrapped_axis_has_no_seam():
+    coding, circle = TileCoding(4, 6, wrap=[0]), Box(-math.pi, math.pi)
+    assert active(coding, circle, [0.3]) == active(coding, circle, [0.3 + 2 * math.pi])
+    assert coding.size == 24
+    across = set(active(coding, circle, [-math.pi + 0.01])) & set(active(coding, circle, [math.pi - 0.01]))
+    assert len(across) == 3
+
+
+def test_given_ranges_stand_in_for_the_tasks():
+    unbounded = Box([-np.inf, 0], [np.inf, 1])
+    assert active(TileCoding(low=0, high=1), unbounded, (0.3, 0.6)) == active(TileCoding(), SQUARE, (0.3, 0.6))
+
+
+@pytest.mark.parametrize(
+    ("make", "space", "message"),
+    [
+        (TileCoding, Box([0, -np.inf], [1, 1]), r"unbounded axes \[1\].*low="),
+        (TileCoding, Box(-np.finfo("f").max, np.finfo("f").max), "unbounded"),
+        (TileCoding, Discrete(3), "needs Box"),
+        (lambda: TileCoding(tiles=100), Box([0] * 8, 1), "too large for memory"),
+        (lambda: TileCoding(tiles=1e300), SQUARE, "too large for memory|at most"),
+        (lambda: TileCoding(tiles=(1, 2, 3)), SQUARE, "tiles for 3 axes"),
+        (lambda: TileCoding(tiles=2.5, wrap=[0]), SQUARE, "whole number of tiles"),
+        (lambda: TileCoding(wrap=[2]), SQUARE, "cannot wrap axis 2"),
+        (lambda: TileCoding(tiles=0), SQUARE, "tiles must be .* above 0"),
+        (lambda: TileCoding(tilings=0), SQUARE, "tilings must be"),
+        (lambda: TileCoding(tilling=4), SQUARE, "Did you mean 'tilings'"),
+    ],
+)
+def test_what_cannot_be_tiled_is_refused(make, space, message):
+    with pytest.raises(GlueError, match=message):
+        make().setup(space)
+
+
+@pytest.mark.parametrize("observation", [(math.nan, 0), (0.5,), (0, math.inf)])
+def test_what_has_no_tile_is_refused(observation):
+    with pytest.raises(ProtocolError):
+        active(TileCoding(), SQUARE, observation)

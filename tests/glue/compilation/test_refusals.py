@@ -1,0 +1,151 @@
+"""What cannot compile is refused briefly, and what Python would raise is raised."""
+
+import math
+import random
+
+import numpy as np
+import pytest
+
+from gluerl import CompileError, compiled, run
+from gluerl.agents import TDLambda
+from support.plugins import Corridor, Rightward
+
+SHARED_RNG = np.random.default_rng(0)
+GLOBAL_TABLE = np.zeros(9)
+
+
+class Undecorated:
+    def advise(self):
+        return 1
+
+
+def recursive(n):
+    return 1 if n == 0 else recursive(n - 1)
+
+
+def rolls_dice():
+    return np.random.randint(2)  # noqa: NPY002
+
+
+@compiled
+class Doing(Rightward):
+    """Calls `deed(self, observation)` on each step."""
+
+    def __init__(self, deed):
+        self.deed, self.values, self.lookup, self.part = deed, np.zeros(3), {1: 1}, Undecorated()
+        self.numbers, self.pair, self.unset = [1, 2], (1, 2), None
+
+    def agent_step(self, reward, observation):
+        self.deed(self, observation)
+        return 1
+
+
+def retypes(self, s):
+    self.values = s
+
+
+def writes_global(self, s):
+    GLOBAL_TABLE[s] = 1
+
+
+def truncates(self, s):
+    local = [0, 0]
+    local[0] = 0.5
+
+
+def imports(self, s):
+    import os  # noqa: F401
+
+
+def mixes(self, s):
+    return self.values if s > 1 else 1.0
+
+
+@pytest.mark.parametrize(
+    ("deed", "line", "cause"),
+    [
+        (lambda self, s: np.random.rand(), 0, "would ignore the run's seed. Draw from the `rng`"),  # noqa: NPY002
+        (lambda self, s: random.random(), 0, "`rng`"),
+        (lambda self, s: SHARED_RNG.random(), 0, "`rng`"),
+        (lambda self, s: self.lookup[s], 0, "`lookup` is a dict.*NumPy array"),
+        (lambda self, s: self.part.advise(), 0, "Undecorated, which is not @compiled"),
+        (lambda self, s: Undecorated(), 0, "cannot make objects"),
+        (lambda self, s: self.valuse, 0, "`valuse` is not defined"),
+        (lambda self, s: hasattr(self, "x"), 0, "test `is None`"),
+        (lambda self, s: np.polyfit(self.values, self.values, 1), 0, "np.polyfit|polyfit"),
+        (lambda self, s: sum(v for v in self.values), 0, "list comprehension"),
+        (retypes, 1, "`values` holds a 1-D array of float64 and is given an int"),
+        (writes_global, 1, "cannot change"),
+        (truncates, 2, "a float is put into a list of int64"),
+        (imports, 1, "top of the file"),
+        (mixes, 1, "two types"),
+    ],
+)
+def test_a_refusal_is_short_and_gives_the_file_the_line_and_the_way_out(deed, line, cause):
+    with pytest.raises(CompileError, match=cause) as refusal:
+        run(Doing(deed), Corridor(), steps=3)
+    message = str(refusal.value)
+    assert f"{__file__}, line {deed.__code__.co_firstlineno + line}:" in message
+    assert "compile=False" in message
+    assert len(message.splitlines()) == 3
+    assert len(message) < 600
+
+
+def test_recursion_is_refused():
+    with pytest.raises(CompileError, match="Write it as a loop"):
+        run(Doing(lambda self, s: recursive(s)), Corridor(), steps=3)
+
+
+def test_global_randomness_is_refused_even_inside_a_built_in():
+    with pytest.raises(CompileError, match=f"line {rolls_dice.__code__.co_firstlineno + 1}: `np.random`.*`rng`"):
+        run(TDLambda(policy=lambda observation, rng: rolls_dice()), Corridor(), steps=3)
+
+
+def too_early(self, s):
+    self.values[self.unset] = 1
+    self.values[0] = self.unset + 1
+    self.unset = s
+
+
+@pytest.mark.parametrize(
+    ("deed", "error"),
+    [
+        (lambda self, s: self.values[s], IndexError),
+        (lambda self, s: self.values[-s - 1], IndexError),
+        (lambda self, s: self.values[np.array([s])], IndexError),
+        (lambda self, s: self.numbers[s], IndexError),
+        (lambda self, s: self.pair[s], IndexError),
+        (lambda self, s: 1 / (s - 2), ZeroDivisionError),
+        (lambda self, s: 7 % (s - 2), ZeroDivisionError),
+        (lambda self, s: math.sqrt(1 - s), ValueError),
+        (too_early, TypeError),
+    ],
+)
+def test_compiled_code_raises_what_python_would(deed, error):
+    for compile_ in (False, True):
+        with pytest.raises(error) as raised:
+            run(Doing(deed), Corridor(), steps=4, compile=compile_)
+        assert type(raised.value) is error
+
+
+def test_an_int_to_a_negative_power_is_never_zero():
+    with pytest.raises(ValueError, match="make the base a float"):
+        run(Doing(lambda self, s: 2**-s), Corridor(), steps=3)
+
+
+def test_an_int_beyond_64_bits_is_refused():
+    agent = Doing(lambda self, s: self.huge + 1)
+    agent.huge = 2**63
+    with pytest.raises(CompileError, match="`huge` does not fit in 64 bits"):
+        run(agent, Corridor(), steps=3)
+
+
+def test_an_exception_class_of_the_users_own_is_caught_by_that_name():
+    class OwnError(Exception):
+        pass
+
+    def complains(self, s):
+        raise OwnError(s)
+
+    with pytest.raises(OwnError, match="1"):
+        run(Doing(complains), Corridor(), steps=3)
