@@ -10,7 +10,6 @@ from types import CellType, FunctionType
 from typing import Any
 
 from numba.core import bytecode, compiler, types, typing
-from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler_machinery import PassManager
 from numba.core.registry import cpu_target
 from numba.core.targetconfig import ConfigStack
@@ -19,21 +18,9 @@ from numba.core.untyped_passes import ExtractByteCode, InlineClosureLikes
 
 from gluerl.compilation import refusals
 from gluerl.compilation.kinds import Kind
+from gluerl.compilation.libraries import EntryPoint, InlineOnly
 from gluerl.compilation.objects import Object, Widths
 from gluerl.compilation.sources import MISSING, SOURCES, Source
-
-
-class InlineOnly(JITCodeLibrary):  # type: ignore[misc]
-    """Holds a function until an entry point inlines it. Numba would optimise and assemble it at every level."""
-
-    def _optimize_functions(self, module: Any) -> None:
-        module.data_layout = self._codegen._data_layout
-
-    def _optimize_final_module(self) -> None:
-        pass
-
-    def _finalize_final_module(self) -> None:
-        self._finalized = True
 
 
 class Unit:
@@ -66,8 +53,7 @@ class Unit:
     def lower(self) -> Any:
         """Make the machine code, and return Numba's record of it."""
         if not self.state.cr and not self.refusal:
-            if not self.entry:
-                self.state.library = InlineOnly(cpu_target.target_context.codegen(), self.source.digest)
+            self.state.library = (EntryPoint if self.entry else InlineOnly)(self.source.digest)
             builder = compiler.DefaultPassBuilder
             typed = builder.define_typed_pipeline(self.state).passes[1:]
             try:
