@@ -3,7 +3,7 @@
 from gluerl.agents.features import Features, FeatureVector, OneHot, TileCoding
 from gluerl.agents.policies import Policy, StochasticPolicy
 from gluerl.agents.random_agent import RandomAgent
-from gluerl.agents.recognizers import ActionSet, RecognizerModel
+from gluerl.agents.recognizers import ActionSet, RecognizerModel, RolloutValues, rollout_values
 from gluerl.agents.sarsa_lambda import SarsaLambda
 from gluerl.agents.schedules import Exponential, Halving, Harmonic, Linear, PerEpisode
 from gluerl.agents.td_lambda import TDLambda
@@ -24,9 +24,11 @@ __all__ = [
     "Policy",
     "RandomAgent",
     "RecognizerModel",
+    "RolloutValues",
     "SarsaLambda",
     "StochasticPolicy",
     "TDLambda",
     "TileCoding",
     "WatkinsQLambda",
+    "rollout_values",
 ]
