@@ -45,8 +45,9 @@ class RecognizerModel(LinearAgent):
         exact_mu: Compute μ from the behaviour's probabilities, instead of learning it.
         restart: g, how much the option is imagined to start in a state: a number, or a function of the observation.
             Unless given it is β but at least 0.05, or 1 with plain or truncated traces.
-        alpha, mu_alpha: The step sizes of θ and of μ̂. Unless given they follow `Halving`, from 0.2 and 0.02
-            divided by the number of active features; or, for "published", from the paper's 0.001 and 0.005.
+        alpha, mu_alpha: The step sizes of θ and of μ̂. Unless given they follow `Halving`. With m active features,
+            alpha starts at 0.05 (0.2/m below m = 4, and 0.4/m above 8) and mu_alpha at 0.02/m; or, for "published",
+            at the paper's 0.001 and 0.005.
         traces: See `OptionTrace`. Unless given, "truncated" for least squares and otherwise "published".
         cut: K, the weight k past which the trace starts afresh. 10 for "stabilised"; otherwise none.
         cap: η. The step size is at most ημ̂/‖e‖₁. 0.5 for "stabilised"; otherwise none.
@@ -113,7 +114,8 @@ class RecognizerModel(LinearAgent):
             raise TaskError("With beta = 0 the option never stops, so on a continuing task its reward has no limit.")
 
     def default_alpha(self) -> Halving:
-        return paper_schedule(0.001 if self.method == "published" else 0.2 / self.encoder.active)
+        m = self.encoder.active  # 0.05 measures well with both 4 and 8 tilings; 0.025 is too slow for 8.
+        return paper_schedule(0.001 if self.method == "published" else 0.05 * min(max(m, 4), 8) / m)
 
     def new_recognition(self, task: TaskSpec) -> LearnedRecognition | ExactRecognition:
         if not self.exact_mu:
