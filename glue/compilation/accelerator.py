@@ -10,7 +10,7 @@ from numba.core import types
 from gluerl.compilation.executables import RefusedError
 from gluerl.compilation.kinds import kind_of
 from gluerl.compilation.marker import is_compiled
-from gluerl.compilation.mirror import Mirror
+from gluerl.compilation.mirror import Mirror, mirror_of
 from gluerl.compilation.programs import Signatures
 from gluerl.compilation.tripwire import Tripwire, shares_a_list
 from gluerl.errors import CompileError, GlueError
@@ -61,13 +61,13 @@ class Accelerator:
             )
 
     def prepare(self) -> Mirror | None:
-        if self.mirror and not self.mirror.refresh():
+        if self.mirror and not self.mirror.push(self.root()):
             self.mirror = None
         while self.choices and not self.mirror:
             part = self.choices[0]
             try:
-                root = self.loop if part == "loop" else getattr(self.loop, part)
-                self.mirror = Mirror(root, self.signatures[part], gil=part != "loop")
+                likeness = part, *map(type, self.plugins.values()), *self.signatures[part].values()
+                self.mirror = mirror_of(self.root(), self.signatures[part], part != "loop", likeness)
             except RefusedError as error:
                 if error.refusal.firm:
                     raise error.refusal.error() from None
@@ -77,6 +77,9 @@ class Accelerator:
                 if any(shares_a_list(other, self.mirror) for other in others):
                     self.give_up("Not compiled: the plain side and the compiled side share a list.")
         return self.mirror
+
+    def root(self) -> object:
+        return self.loop if self.choices[0] == "loop" else getattr(self.loop, self.choices[0])
 
     def give_up(self, note: str) -> None:
         self.choices, self.mirror = self.choices[1:], None

@@ -1,103 +1,140 @@
 """A native copy of some objects' attributes, for compiled code to work on. Arrays are shared, not copied."""
 
+import ctypes
 import weakref
-from collections.abc import Callable
+from collections.abc import Hashable
 from functools import partial
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba.core import types
 
-from gluerl.compilation import slots
+from gluerl.compilation.blueprints import Blueprint, Datum, Link
 from gluerl.compilation.executables import RefusedError
-from gluerl.compilation.kinds import Kind, kind_of, required
-from gluerl.compilation.marker import constants
-from gluerl.compilation.objects import size_of
-from gluerl.compilation.programs import Signatures, program_for
+from gluerl.compilation.programs import Signatures
 from gluerl.compilation.refusals import Refusal
 from gluerl.compilation.sources import MISSING
-from gluerl.compilation.survey import Field, Node, Survey, look_up
+from gluerl.compilation.survey import look_up
+
+REMEMBERED = 16
+UNREAD = object()
 
 
-class Place(NamedTuple):
-    node: Node
-    name: str
-    found: Field
-    kind: Kind
-    address: int
+class SharedList(NamedTuple):
+    """A Python list, and a place that holds its native twin whatever compiled code rebinds."""
+
+    items: list[Any]
+    datum: Datum
+    place: Any
 
 
 class Mirror:
-    def __init__(self, root: object, signatures: Signatures, gil: bool) -> None:
-        self.survey = Survey(root, signatures)
-        program = program_for(self.survey, signatures, gil)
-        self.nodes = [node for node in self.survey.nodes.values() if node.shape]
-        self.memory: list[Any] = []
-        self.releasers: list[Callable[[], None]] = []
-        weakref.finalize(self, _release, self.releasers, self.memory).atexit = False
-        self.addresses = {node: self.allocate(program.objects[node.shape].layout[1]) for node in self.nodes}
-        self.plugins = {address: node.plugin for node, address in self.addresses.items()}
-        self.places: list[Place] = []
-        for node in self.nodes:
-            this = program.objects[node.shape]
-            for name, found in node.fields.items():
-                address = self.addresses[node] + this.layout[0][name]
-                self.places.append(Place(node, name, found, this.slots[name].kind, address))
-        self.lists: dict[int, Place] = {}
-        """Each Python list, by id, with a place that holds its native twin whatever compiled code rebinds."""
-        self.stale = False
-        for place in self.places:
-            self.push(place)
-        self.rebound = [place for place in self.places if place.found.rebound]
-        self.methods = {name: partial(code, self.addresses[self.survey.root]) for name, code in program.methods.items()}
+    def __init__(self, blueprint: Blueprint) -> None:
+        self.blueprint = blueprint
+        self.memory = ctypes.create_string_buffer(blueprint.size)
+        self.address = ctypes.addressof(self.memory)
+        self.plugins: list[Any] = []
+        self.values: dict[Datum, Any] = {}
+        """The Python value that each place is known to hold."""
+        self.lists: dict[int, SharedList] = {}
+        self.methods = {name: partial(code, self.address) for name, code in blueprint.methods.items()}
+        weakref.finalize(self, _release, blueprint, self.memory, self.lists).atexit = False
 
-    def allocate(self, size: int) -> int:
-        self.memory.append(block := np.zeros(size + 8, np.uint8))
-        return int(block.ctypes.data)
+    def push(self, root: object) -> bool:
+        """Take up the state of the objects. False if they are not built as the blueprint says."""
+        if self.blueprint.changed_capture():
+            return False
+        _release_lists(self.lists)
+        parts, values = self.blueprint.parts, self.values
+        self.plugins = plugins = [root] + [UNREAD] * (len(parts) - 1)
+        for part, plugin in zip(parts, plugins, strict=True):
+            attributes = getattr(plugin, "__dict__", {})
+            if not part.has_the_code_of(plugin, attributes):
+                return False
+            for link in part.links:
+                if not self.follow(
+                    link, attributes[link.name] if link.name in attributes else look_up(plugin, link.name)[0]
+                ):
+                    return False
+            for datum in part.data:
+                value = attributes[datum.name] if datum.name in attributes else look_up(plugin, datum.name)[0]
+                if values.get(datum, UNREAD) is not value and not self.put(datum, value):
+                    return False
+        return len(set(map(id, plugins))) == len(plugins)
 
-    def push(self, place: Place) -> None:
-        _, name, found, kind, address = place
-        if found.children:
-            slots.pointers(address, len(found.children))[:] = [self.addresses[child] for child in found.children]
-            self.stale |= isinstance(found.value, list)
-            return
-        if kind not in slots.SCALARS and kind != types.none:
-            self.releasers.append(slots.releaser(address, kind))
-        if not (isinstance(required(kind), types.List) and isinstance(found.value, list)):
-            slots.put(address, kind, found.value)
-            self.stale |= _holds_lists(found.value)
-            return
-        if (anchor := self.lists.get(id(found.value))) is None:
-            anchor = self.lists[id(found.value)] = place._replace(address=self.allocate(size_of(kind)))
-            self.releasers.append(slots.releaser(anchor.address, kind))
-            slots.put(anchor.address, kind, [] if found.only_appended else found.value)
-            self.stale = True  # Nothing tells us when Python edits a list.
-        if anchor.kind != kind:
-            raise RefusedError(Refusal(f"the list in `{name}` is shared, and gets items of different types"))
-        slots.copy(address, kind, anchor.address)
+    def follow(self, link: Link, value: Any) -> bool:
+        if link.sequence and (type(value) is not link.sequence or len(value) != len(link.parts)):
+            return False
+        for number, child in zip(link.parts, value if link.sequence else [value], strict=True):
+            if self.plugins[number] is UNREAD:
+                self.plugins[number] = child
+            elif self.plugins[number] is not child:
+                return False
+        link.packer.pack_into(
+            self.memory, link.offset, *[self.address + self.blueprint.parts[n].offset for n in link.parts]
+        )
+        return True
+
+    def put(self, datum: Datum, value: Any) -> bool:
+        usual = type(value) is datum.usual_type and (type(value) is not int or abs(value) < 2**53)
+        if not (usual or datum.accepts(value)):
+            return False
+        if datum.packer:
+            datum.packer.pack_into(self.memory, datum.offset, datum.python_type(value))
+            self.values[datum] = value
+            return True
+        if datum.accessors and datum.is_list and type(value) is list:
+            return self.put_list(datum, value)
+        if datum.accessors:
+            datum.accessors.put(self.address + datum.offset, value)
+        self.values[datum] = UNREAD if _holds_lists(value) else value  # Nothing tells us when Python edits a list.
+        return True
+
+    def put_list(self, datum: Datum, items: list[Any]) -> bool:
+        assert datum.accessors
+        if id(items) not in self.lists:
+            self.lists[id(items)] = SharedList(items, datum, ctypes.create_string_buffer(self.blueprint.list_size))
+            datum.accessors.put(ctypes.addressof(self.lists[id(items)].place), [] if datum.only_appended else items)
+        _, first, place = self.lists[id(items)]
+        self.values[datum] = UNREAD
+        if (first.kind, first.only_appended) != (datum.kind, datum.only_appended):
+            return False
+        datum.accessors.copy(self.address + datum.offset, ctypes.addressof(place))
+        return True
 
     def pull(self) -> None:
         """Bring the Python objects up to date."""
         lists = {}
-        for anchor in self.lists.values():
-            items, target = self.owned(slots.get(anchor.address, anchor.kind)), anchor.found.value
-            target[len(target) if anchor.found.only_appended else 0 :] = items
-            lists[slots.pointers(anchor.address)[0]] = target
-        for node, name, found, kind, address in self.rebound:
-            if found.children:
-                value = [self.plugins[pointer] for pointer in slots.pointers(address, len(found.children))]
-                value = value[0] if found.children[0].plugin is found.value else type(found.value)(value)  # type: ignore[assignment]
-            else:
-                value = self.owned(slots.get(address, kind))
-                if isinstance(value, list):
-                    value, self.stale = lists.setdefault(slots.pointers(address)[0], value), True
-            if not (value is None and found.value is MISSING):
-                if name in getattr(node.plugin, "__dict__", ()):
-                    vars(node.plugin)[name] = value
-                else:
-                    setattr(node.plugin, name, value)
-                node.bindings[name] = value
+        for items, datum, place in self.lists.values():
+            assert datum.accessors
+            items[len(items) if datum.only_appended else 0 :] = self.owned(datum.accessors.get(ctypes.addressof(place)))
+            lists[ctypes.c_size_t.from_buffer(place).value] = items
+        parts, values, memory = self.blueprint.parts, self.values, self.memory
+        for part, plugin in zip(parts, self.plugins, strict=True):
+            if not part.changing:
+                continue
+            changes = {}
+            for link in part.links:
+                if link.rebound:
+                    addresses = link.packer.unpack_from(memory, link.offset)
+                    children = [self.plugins[self.blueprint.numbers[a - self.address]] for a in addresses]
+                    changes[link.name] = link.sequence(children) if link.sequence else children[0]
+            for datum in part.data:
+                if datum.rebound and datum.packer:
+                    changes[datum.name] = values[datum] = datum.packer.unpack_from(memory, datum.offset)[0]
+                elif datum.rebound and datum.accessors:
+                    value = self.owned(datum.accessors.get(self.address + datum.offset))
+                    if datum.is_list and value is not None:
+                        value = lists.setdefault(ctypes.c_size_t.from_buffer(memory, datum.offset).value, value)
+                    if not (value is None and values[datum] is MISSING):
+                        changes[datum.name], values[datum] = value, UNREAD if datum.is_list else value
+            _assign(plugin, changes)
+
+    def changed_capture(self) -> str | None:
+        """The name of something that compiled code holds frozen, and that has changed since `push`."""
+        pairs = zip(self.blueprint.parts, self.plugins, strict=True)
+        changed = (part.changed_function(plugin) for part, plugin in pairs if part.own_code)
+        return self.blueprint.changed_capture() or next(filter(None, changed), None)
 
     def owned(self, value: Any) -> Any:
         """A view that compiled code took of a borrowed array does not keep that array alive. This one does."""
@@ -106,47 +143,51 @@ class Mirror:
         if type(value) is tuple:
             return tuple(map(self.owned, value))
         if isinstance(value, np.ndarray) and value.base is None and not value.flags.owndata:
-            arrays = [place.found.value for place in self.places if isinstance(place.found.value, np.ndarray)]
-            owners = [array for array in arrays if np.may_share_memory(array, value)]
-            if not owners:
-                return value.copy()
-            return np.asarray(SimpleNamespace(__array_interface__=value.__array_interface__, owners=owners))
+            arrays = [known for known in self.values.values() if isinstance(known, np.ndarray)]
+            if owners := [array for array in arrays if np.may_share_memory(array, value)]:
+                return np.asarray(SimpleNamespace(__array_interface__=value.__array_interface__, owners=owners))
+            return value.copy()
         return value
 
-    def refresh(self) -> bool:
-        """Take up what Python has changed since `pull`. False if that needs a new mirror."""
-        if self.stale or self.changed_capture():
-            return False
-        for node in self.nodes:
-            attributes = getattr(node.plugin, "__dict__", {})
-            for name, known in node.bindings.items():
-                if attributes.get(name, self) is not known and (value := look_up(node.plugin, name)[0]) is not known:
-                    if not self.update(node, name, value):
-                        return False
-        return True
 
-    def update(self, node: Node, name: str, value: Any) -> bool:
-        place = next((place for place in self.places if place.node is node and place.name == name), None)
-        if (
-            place is None
-            or place.kind not in slots.SCALARS
-            or kind_of(value) != place.kind
-            or name in constants(node.cls)
-        ):
-            return False
-        slots.put(place.address, place.kind, value)
-        node.bindings[name] = value
-        return True
+_blueprints: dict[Hashable, list[Blueprint]] = {}
 
-    def changed_capture(self) -> str | None:
-        """The name of a global or closure variable that is no longer what the machine code holds."""
-        return next(filter(None, (source.changed() for source in self.survey.sources)), None)
+
+def mirror_of(root: object, signatures: Signatures, gil: bool, likeness: Hashable) -> Mirror:
+    """A mirror that holds the objects' state. Objects with the same `likeness` probably share a blueprint."""
+    known = _blueprints.setdefault(likeness, [])
+    for blueprint in tuple(known):
+        if (mirror := Mirror(blueprint)).push(root):
+            return mirror
+    mirror = Mirror(Blueprint(root, signatures, gil))
+    if not mirror.push(root):
+        raise RefusedError(Refusal("a list that is shared gets items of different types"))
+    known[:] = [mirror.blueprint, *known[: REMEMBERED - 1]]
+    return mirror
+
+
+def _assign(plugin: object, changes: dict[str, Any]) -> None:
+    attributes = getattr(plugin, "__dict__", {})
+    for name, value in changes.items():
+        if name in attributes:
+            attributes[name] = value
+        else:
+            setattr(plugin, name, value)
 
 
 def _holds_lists(value: Any) -> bool:
     return isinstance(value, list) or (isinstance(value, tuple) and any(map(_holds_lists, value)))
 
 
-def _release(releasers: list[Callable[[], None]], memory: list[Any]) -> None:
-    for release in releasers:
-        release()
+def _release_lists(lists: dict[int, SharedList]) -> None:
+    while lists:
+        _, (_, datum, place) = lists.popitem()
+        assert datum.accessors
+        datum.accessors.release(ctypes.addressof(place))
+
+
+def _release(blueprint: Blueprint, memory: Any, lists: dict[int, SharedList]) -> None:
+    _release_lists(lists)
+    address = ctypes.addressof(memory)
+    for offset, release in blueprint.releasers:
+        release(address + offset)

@@ -9,7 +9,7 @@ from numba.core import types
 from gluerl.compilation import cache
 from gluerl.compilation.bytecode import digest
 from gluerl.compilation.executables import Entry, RefusedError, compiling, executable, typed
-from gluerl.compilation.kinds import Kind, join, required
+from gluerl.compilation.kinds import EMPTY_LIST, Kind, join, required
 from gluerl.compilation.objects import Object, Widths, object_type
 from gluerl.compilation.refusals import Refusal
 from gluerl.compilation.survey import Survey, varies
@@ -82,14 +82,14 @@ def _present_widths(survey: Survey) -> Widths:
 
 def _suits(present: Widths, first: Widths, widths: Widths) -> bool:
     """Whether widening from the present types would end where it did before, as it does after a run of the code."""
-
-    def between(kind: Kind, narrow: Kind, wide: Kind) -> bool:
-        if kind in (narrow, wide, required(wide)):
-            return True
-        emptied = isinstance(kind, types.List) and kind.dtype == types.none and isinstance(required(wide), types.List)
-        return emptied or (kind == types.none and isinstance(wide, types.Optional))
-
     return all(between(kind, first[key], widths[key]) for key, kind in present.items())
+
+
+def between(kind: Kind, narrow: Kind, wide: Kind) -> bool:
+    if kind in (narrow, wide, required(wide)):
+        return True
+    emptied = kind == EMPTY_LIST and isinstance(required(wide), types.List)
+    return emptied or (kind == types.none and isinstance(wide, types.Optional))
 
 
 def _widen(present: Widths, entries: Callable[[Widths], dict[str, Entry]]) -> tuple[Widths, dict[str, Any]]:

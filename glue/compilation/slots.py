@@ -1,6 +1,5 @@
-"""Moves one value between Python and a place in native memory."""
+"""Moves a value other than a number between Python and a place in native memory."""
 
-import ctypes
 from collections.abc import Callable
 from functools import cache
 from typing import Any
@@ -11,11 +10,9 @@ from numba.core.datamodel import models
 from numba.extending import intrinsic, register_model, unbox
 
 from gluerl.compilation.executables import Entry, executable
-from gluerl.compilation.kinds import Kind, conform
+from gluerl.compilation.kinds import Kind, conform, required
 from gluerl.compilation.objects import replace, unbox_address
 from gluerl.compilation.sources import source_of
-
-SCALARS: dict[Kind, Any] = {types.float64: ctypes.c_double, types.int64: ctypes.c_int64, types.boolean: ctypes.c_bool}
 
 
 class Place(types.Type):  # type: ignore[misc]
@@ -68,45 +65,29 @@ def _copy(place: Any, other: Any) -> None:
     _store(place, _load(other))
 
 
-@cache
-def _accessor(function: Any, *arguments: Kind) -> Callable[..., Any]:
+def _clear(place: Any) -> None:
+    _store(place, None)
+
+
+class Accessors:
+    """All are compiled at once, so that none compiles later, in a finaliser or with an exception under way."""
+
+    def __init__(self, kind: Kind, changes: bool) -> None:
+        place, self.kind = Place(kind), kind
+        self.converts = isinstance(kind, types.BaseTuple | types.List | types.Optional)
+        self.store, self.release = _compiled(_put, place, types.UniTuple(kind, 1)), _compiled(_clear, place)
+        if changes:
+            self.get = _compiled(_get, place)
+        if isinstance(required(kind), types.List):
+            self.copy = _compiled(_copy, place, place)
+            """Makes one place refer to the same list as another."""
+
+    def put(self, address: int, value: Any) -> None:
+        self.store(address, (conform(value, self.kind) if self.converts else value,))
+
+
+def _compiled(function: Any, *arguments: Kind) -> Callable[..., Any]:
     return executable(Entry(source_of(function).digest, arguments))
 
 
-@cache
-def _place(kind: Kind) -> Place:
-    return Place(kind)
-
-
-@cache
-def _packed(kind: Kind) -> Kind:
-    return types.UniTuple(kind, 1)
-
-
-def put(address: int, kind: Kind, value: Any) -> None:
-    if scalar := SCALARS.get(kind):
-        scalar.from_address(address).value = conform(value, kind)
-    elif kind != types.none:
-        _accessor(_put, _place(kind), _packed(kind))(address, (conform(value, kind),))
-
-
-def get(address: int, kind: Kind) -> Any:
-    if scalar := SCALARS.get(kind):
-        return scalar.from_address(address).value
-    return None if kind == types.none else _accessor(_get, _place(kind))(address)
-
-
-def copy(address: int, kind: Kind, other: int) -> None:
-    """Make one place refer to the same list as another."""
-    _accessor(_copy, _place(kind), _place(kind))(address, other)
-
-
-def releaser(address: int, kind: Kind) -> Callable[[], None]:
-    """A function that lets go of what the place holds. It compiles nothing, so a finaliser may call it."""
-    clear = _accessor(_put, _place(kind), _packed(types.none))
-    return lambda: clear(address, (None,))
-
-
-def pointers(address: int, count: int = 1) -> Any:
-    """The place as raw addresses: those of objects, or the identity of a list."""
-    return (ctypes.c_size_t * count).from_address(address)
+accessors = cache(Accessors)

@@ -53,14 +53,17 @@ class Source:
         return is_built_in(self.function)
 
     def changed(self) -> str | None:
-        """The name of a captured value that is no longer what it was."""
+        """The name of a value that it or a helper captured, and that is no longer what it was."""
+        return self.changed_itself() or next(filter(None, map(Source.changed, self.helpers)), None)
+
+    def changed_itself(self) -> str | None:
         if self.function.__code__ is not self.code:
             return self.function.__name__
         for name, read, value, state in self.watched:
             now = read()
             if (state is not None or now is not value) and _state(now) != (state or _state(value)):
                 return name
-        return next(filter(None, map(Source.changed, self.helpers)), None)
+        return None
 
     def _capture(self, chain: Chain) -> object:
         """Follow a dotted name through modules, classes and objects, to the first value."""

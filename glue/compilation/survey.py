@@ -57,8 +57,8 @@ class Node:
         self.options = marker.options(self.cls)
         self.fields: dict[str, Field] = {}
         self.members: dict[str, Member | Unsupported] = {}
-        self.bindings: dict[str, Any] = {}
-        """What each name that was looked up referred to."""
+        self.looked_up: set[tuple[str, type | None]] = set()
+        """Each name, with the class whose `super()` asked for it, if any."""
         self.escapes = False
         """It is passed around, so an attribute of any variable may be one of its own."""
         self.followed: set[Chain] = set()
@@ -137,6 +137,7 @@ class Survey:
             return
         value, owner = look_up(node.plugin, name := chain[0])
         if isinstance(value, property) and isinstance(value.fset, FunctionType):
+            self.attribute(node, name)
             self.code(node, f"{name}=", "method", value.fset, owner)
         elif (found := self.attribute(node, name)) and node.cls.__setattr__ in PLAIN_SETTERS:
             found.rebound = True
@@ -144,10 +145,9 @@ class Survey:
                 child.escapes = True
 
     def attribute(self, node: Node, name: str) -> Field | None:
-        if name not in node.bindings:
-            value, owner = look_up(node.plugin, name)
-            node.bindings[name] = value
-            self.classify(node, name, value, owner)
+        if (name, None) not in node.looked_up:
+            node.looked_up.add((name, None))
+            self.classify(node, name, *look_up(node.plugin, name))
         return node.fields.get(name)
 
     def classify(self, node: Node, name: str, value: Any, owner: type | None) -> None:
@@ -194,6 +194,7 @@ class Survey:
                 self.read(node, chain)
             if names.inherited and (owner := defining_class(source)) in node.cls.__mro__:
                 for name in sorted(names.inherited):
+                    node.looked_up.add((name, owner))
                     self.classify(node, inherited_name(owner, name), *look_up(node.plugin, name, owner))
         if source not in self.sources:
             self.sources[source] = None
@@ -216,8 +217,8 @@ class Survey:
                     found.kind = kind
                     parts.append((name, found.rebound, None if varies(found) else kind.name, constant(node, name)))
             for name, member in sorted(node.members.items()):
-                library = isinstance(member, Member) and member.role == "library"
-                parts.append((name, library_name(node.bindings.get(name)) if library else member))
+                library = isinstance(member, Member) and member.role == "library" and library_name(member.target)
+                parts.append((name, library or member))
             node.shape = digest(*parts)
         return node.shape
 
@@ -226,17 +227,21 @@ class Survey:
         node.members[name] = reason
 
     def kind(self, node: Node, name: str, found: Field) -> Kind | None:
-        if found.only_appended:
-            shared = (f for n in self.nodes.values() for f in n.fields.values() if f.value is found.value)
-            if all(other.only_appended for other in shared):
-                return EMPTY_LIST
+        shared = (f for n in self.nodes.values() for f in n.fields.values() if f.value is found.value)
+        if found.only_appended and not all(other.only_appended for other in shared):
             found.uses.add("")
-        kind = kind_of(found.value)
-        if kind is None and not found.rebound:
-            return kind_of(found.value, frozen=True)
-        if kind == types.int64 and name in _float_parameters(node.cls.__init__) and abs(found.value) < 2**53:
-            return types.float64  # So that alpha=0 runs on the code for alpha=0.1.
-        return kind
+        return field_kind(node.cls, name, found.rebound, found.only_appended, found.value)
+
+
+def field_kind(cls: Any, name: str, rebound: bool, only_appended: bool, value: Any) -> Kind | None:
+    if only_appended:  # Compiled code starts with an empty list, and what it gathers is added afterwards.
+        return EMPTY_LIST if type(value) is list else None
+    kind = kind_of(value)
+    if kind is None and not rebound:
+        return kind_of(value, frozen=True)
+    if kind is types.int64 and name in _float_parameters(cls.__init__) and abs(value) < 2**53:
+        return types.float64  # So that alpha=0 runs on the code for alpha=0.1.
+    return kind
 
 
 PLAIN_SETTERS = (object.__setattr__, SimpleNamespace.__setattr__)

@@ -8,7 +8,6 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 from gluerl.compilation.mirror import Mirror
-from gluerl.compilation.survey import varies
 
 _alarms: dict[int, Callable[[], None]] = {}
 
@@ -18,18 +17,17 @@ class Tripwire:
 
     def __init__(self, mirror: Mirror, alarm: Callable[[], None]) -> None:
         self.armed = []
-        for node in mirror.nodes:
-            stale = frozenset(name for name, found in node.fields.items() if found.rebound or varies(found))
+        for part, plugin in zip(mirror.blueprint.parts, mirror.plugins, strict=True):
             with suppress(TypeError):  # Not every class lets its instances change class.
-                object.__setattr__(node.plugin, "__class__", _watched(node.cls, stale, frozenset(node.bindings)))
-                _alarms[id(node.plugin)] = alarm
-                self.armed.append(node)
+                object.__setattr__(plugin, "__class__", _watched(part.cls, part.changing, part.names))
+                _alarms[id(plugin)] = alarm
+                self.armed.append((plugin, part.cls))
 
     def disarm(self) -> None:
         while self.armed:
-            node = self.armed.pop()
-            object.__setattr__(node.plugin, "__class__", node.cls)
-            del _alarms[id(node.plugin)]
+            plugin, cls = self.armed.pop()
+            object.__setattr__(plugin, "__class__", cls)
+            del _alarms[id(plugin)]
 
 
 @lru_cache(maxsize=1024)
@@ -52,7 +50,7 @@ def _watched(cls: Any, stale: frozenset[str], used: frozenset[str]) -> type:
 
 def shares_a_list(plugin: object, mirror: Mirror) -> bool:
     """Lists cannot be watched, so a plain plug-in that holds one of the mirror's has to be found out beforehand."""
-    seen, frontier = {id(node.plugin) for node in mirror.nodes}, [plugin] if mirror.lists else []
+    seen, frontier = set(map(id, mirror.plugins)), [plugin] if mirror.lists else []
     while frontier:
         found = {id(item): item for item in gc.get_referents(*frontier) if gc.is_tracked(item) and id(item) not in seen}
         if found.keys() & mirror.lists.keys():

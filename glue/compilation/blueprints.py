@@ -1,0 +1,136 @@
+"""Where each attribute of an object and its parts lives in a mirror, and the machine code that works on them.
+
+A survey takes a millisecond. Its blueprint then serves every object that is built alike, and holds none of them.
+"""
+
+import struct
+from collections.abc import Callable
+from functools import partial
+from types import MethodType
+from typing import Any
+
+from numba.core import types
+
+from gluerl.compilation.kinds import Kind, required
+from gluerl.compilation.objects import Object, size_of
+from gluerl.compilation.programs import Program, Signatures, between, program_for
+from gluerl.compilation.slots import Accessors, accessors
+from gluerl.compilation.sources import MISSING, is_python_function, source_of, unwrapped
+from gluerl.compilation.survey import Node, Survey, field_kind, look_up, varies
+
+SCALARS: dict[Kind, tuple[Any, Any]] = {
+    types.float64: (float, struct.Struct("d")),
+    types.int64: (int, struct.Struct("q")),
+    types.boolean: (bool, struct.Struct("?")),
+}
+
+
+class Datum:
+    """An attribute that holds plain data."""
+
+    def __init__(self, node: Node, name: str, this: Object, program: Program, offset: int) -> None:
+        found, slot = node.fields[name], this.slots[name]
+        self.name, self.offset, self.kind, self.constant = name, offset, slot.kind, slot.constant
+        self.rebound, self.only_appended = found.rebound, found.only_appended
+        self.kind_of = partial(field_kind, node.cls, name, found.rebound, found.only_appended)
+        self.narrowest = program.first[node.shape, name] if varies(found) else None
+        self.python_type, self.packer = SCALARS.get(slot.kind, (None, None))
+        self.is_list = isinstance(required(slot.kind), types.List)
+        self.accessors: Accessors | None = None
+        if not self.packer and slot.kind != types.none:
+            self.accessors = accessors(slot.kind, found.rebound or self.is_list)
+        self.usual_type = type(found.value) if self.packer and self.constant is None else None
+        """A value of this type needs no closer look."""
+
+    def accepts(self, value: Any) -> bool:
+        kind: Kind = self.kind_of(value)
+        if kind is None or (self.constant is not None and value != self.constant):
+            return False
+        return (
+            kind is self.kind
+            or kind == self.kind
+            or (self.narrowest is not None and between(kind, self.narrowest, self.kind))
+        )
+
+
+class Link:
+    """An attribute that holds another part, or a sequence of them."""
+
+    def __init__(self, node: Node, name: str, offset: int, numbers: dict[Node, int]) -> None:
+        found = node.fields[name]
+        self.name, self.offset, self.rebound = name, offset, found.rebound
+        self.parts = [numbers[child] for child in found.children]
+        self.sequence = None if found.children[0].plugin is found.value else type(found.value)
+        self.packer = struct.Struct(f"{len(self.parts)}P")
+
+
+class Part:
+    """One object."""
+
+    def __init__(self, node: Node, program: Program, offset: int, numbers: dict[Node, int]) -> None:
+        this = program.objects[node.shape]
+        offsets, self.size = this.layout
+        self.cls, self.offset = node.cls, offset
+        self.links = [Link(node, n, offset + offsets[n], numbers) for n, f in node.fields.items() if f.children]
+        self.data = [
+            Datum(node, n, this, program, offset + offsets[n]) for n, f in node.fields.items() if not f.children
+        ]
+        self.names = frozenset(node.fields) | frozenset(node.members)
+        self.changing = frozenset(name for name, found in node.fields.items() if found.rebound or varies(found))
+        self.class_code: list[tuple[Any, str, Any]] = []
+        """Where to look, for what name, and what must be found."""
+        self.own_code: dict[str, object] = {}
+        for name, after in node.looked_up - {(name, None) for name in node.fields}:
+            value, owner = look_up(node.plugin, name, after)
+            if owner:
+                holder = super(after, node.cls) if after else node.cls
+                self.class_code.append((holder, name, getattr(holder, name, MISSING)))
+            elif not after and callable(value):
+                self.own_code[name] = _behaviour(node.plugin, value)
+        self.class_names = frozenset(name for holder, name, _ in self.class_code if holder is node.cls)
+
+    def has_the_code_of(self, plugin: object, attributes: dict[str, Any]) -> bool:
+        if type(plugin) is not self.cls or not self.class_names.isdisjoint(attributes):
+            return False
+        for holder, name, value in self.class_code:
+            if getattr(holder, name, MISSING) is not value:
+                return False
+        return not (self.own_code and self.changed_function(plugin))
+
+    def changed_function(self, plugin: object) -> str | None:
+        """The name of an attribute whose function would not do what the compiled one does."""
+        changed = (n for n, known in self.own_code.items() if _behaviour(plugin, look_up(plugin, n)[0]) != known)
+        return next(changed, None)
+
+
+def _behaviour(plugin: object, value: Any) -> object:
+    bound = isinstance(value, MethodType) and value.__self__ is plugin
+    function = unwrapped(value.__func__ if bound else value)
+    return (bound, source_of(function).digest) if is_python_function(function) else id(function)
+
+
+class Blueprint:
+    def __init__(self, root: object, signatures: Signatures, gil: bool) -> None:
+        survey = Survey(root, signatures)
+        program = program_for(survey, signatures, gil)
+        nodes = [survey.root]
+        for node in nodes:  # Owners first, so that a mirror finds each part before it reads it.
+            nodes += dict.fromkeys(c for found in node.fields.values() for c in found.children if c not in nodes)
+        numbers = {node: number for number, node in enumerate(nodes)}
+        self.parts: list[Part] = []
+        self.size = 0
+        for node in nodes:
+            self.parts.append(Part(node, program, self.size, numbers))
+            self.size += self.parts[-1].size + 8  # Objects with no attributes need addresses of their own too.
+        self.list_size = max((size_of(d.kind) for part in self.parts for d in part.data if d.is_list), default=0)
+        self.numbers = {part.offset: number for number, part in enumerate(self.parts)}
+        self.releasers = [(d.offset, d.accessors.release) for part in self.parts for d in part.data if d.accessors]
+        self.methods: dict[str, Callable[..., Any]] = program.methods
+        self.sources = list(survey.sources)
+
+    def changed_capture(self) -> str | None:
+        """The name of a global or closure variable that is no longer what the machine code holds."""
+        for source in self.sources:
+            if name := source.changed_itself():
+                return name
+        return None
