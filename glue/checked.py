@@ -8,7 +8,7 @@ import numpy as np
 from gluerl.compilation.marker import compiled
 from gluerl.errors import ProtocolError
 from gluerl.spaces import Box, Discrete, Space
-from gluerl.task import TaskSpec
+from gluerl.task import TaskSpec, declared_spaces
 from gluerl.values import four_fields, fresh_array, numbers
 
 WHOLE_NUMBERS = (int, np.integer, np.bool_)
@@ -80,6 +80,15 @@ class BoundedVector(FreshVector):
         return vector
 
 
+class Anything:
+    """Stands where an empty or private task spec declares no space."""
+
+    example = None
+
+    def admit(self, value: Any) -> Any:
+        return value
+
+
 def accepts_tuples(part: object) -> bool:
     """Whether a part only indexes `Box` observations and never keeps them, so that it needs no array of its own.
 
@@ -88,10 +97,16 @@ def accepts_tuples(part: object) -> bool:
     return "accepts_tuples" in vars(type(part)) and bool(part.accepts_tuples)  # type: ignore[attr-defined]
 
 
-def observation_check(space: Space, role: str, tuples: bool) -> Index | Vector:
+def observation_check(space: Space | None, role: str, tuples: bool) -> Index | Vector | Anything:
+    if space is None:
+        return Anything()
     if isinstance(space, Discrete):
         return Index(space, role)
     return Vector(space, role) if tuples and space.size <= LONGEST_TUPLE else FreshVector(space, role)
+
+
+def action_check(space: Space | None, role: str) -> Index | Vector | Anything:
+    return BoundedVector(space, role) if isinstance(space, Box) else observation_check(space, role, tuples=False)
 
 
 @compiled
@@ -99,7 +114,7 @@ class CheckedEnvironment:
     def __init__(self, environment: Any, task: TaskSpec, tuples: bool) -> None:
         name = type(environment).__name__
         self.plugin = environment
-        self.observations = observation_check(task.observations, f"{name} returned the observation", tuples)
+        self.observations = observation_check(declared_spaces(task)[0], f"{name} returned the observation", tuples)
         self.complaint = name + " returned the reward {!r}, but a reward must be one finite number."
 
     def env_start(self) -> Any:
@@ -122,8 +137,7 @@ class CheckedAgent:
         role = f"{type(agent).__name__} chose the illegal action"
         self.plugin = agent
         self.listener = agent if hasattr(agent, "agent_cutoff") else Indifferent()
-        space = task.actions
-        self.actions = Index(space, role) if isinstance(space, Discrete) else BoundedVector(space, role)
+        self.actions = action_check(declared_spaces(task)[1], role)
 
     def agent_start(self, observation: Any) -> Any:
         return self.actions.admit(self.plugin.agent_start(observation))

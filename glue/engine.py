@@ -11,7 +11,7 @@ from gluerl.errors import GlueError
 from gluerl.loop import Loop
 from gluerl.recording import RING, Log, Recorder
 from gluerl.result import Speed
-from gluerl.task import TaskSpec
+from gluerl.task import OpaqueTask, TaskSpec
 
 if TYPE_CHECKING:
     from gluerl.compilation.accelerator import Accelerator
@@ -72,7 +72,7 @@ def checked_engine(
     checked_environment = CheckedEnvironment(environment, task, accepts_tuples(agent))
     source = Recorder(checked_environment, task) if transitions else checked_environment
     engine = Engine(Loop(checked_agent, source, Log(window), checked_agent.actions.example))
-    if compile and (is_compiled(agent) or is_compiled(environment)):
+    if compile and (is_compiled(agent) or is_compiled(environment)) and not isinstance(task, OpaqueTask):
         from gluerl.compilation.accelerator import Accelerator
 
         engine.accelerator = Accelerator(engine.loop, agent, environment, checked_environment.observations.example)

@@ -8,7 +8,7 @@ from numpy.random import Generator, SeedSequence
 
 from gluerl.errors import ProtocolError, TaskError
 from gluerl.parameters import whole
-from gluerl.task import TaskSpec
+from gluerl.task import TaskSpec, declared_spaces
 
 REQUIRED = {
     "agent": ("agent_init", "agent_start", "agent_step", "agent_end"),
@@ -52,10 +52,10 @@ def _note(plugin: object, note: Initialisation | None) -> None:
     getattr(plugin, "__dict__", {})[NOTE] = note
 
 
-def _initialise_environment(environment: Any, seeds: SeedSequence, rng: Generator, checked: bool = True) -> TaskSpec:
+def initialise_environment(environment: Any, seeds: SeedSequence, rng: Generator) -> TaskSpec:
     _note(environment, None)
     task: TaskSpec = environment.env_init(rng)
-    if checked and not isinstance(task, TaskSpec):
+    if not isinstance(task, TaskSpec):
         raise ProtocolError(
             f"{type(environment).__name__}.env_init must return TaskSpec(observations=..., actions=...); got {task!r}."
         )
@@ -63,13 +63,17 @@ def _initialise_environment(environment: Any, seeds: SeedSequence, rng: Generato
     return task
 
 
-def initialise(agent: Any, environment: Any, seeds: SeedSequence, checked: bool = True) -> TaskSpec:
+def initialise_agent(agent: Any, task: TaskSpec, seeds: SeedSequence, rng: Generator) -> None:
+    _note(agent, None)
+    agent.agent_init(task, rng)
+    _note(agent, Initialisation(task, seeds, rng))
+
+
+def initialise(agent: Any, environment: Any, seeds: SeedSequence) -> TaskSpec:
     """Start both sides afresh, as RL_init does."""
     agent_rng, environment_rng = generators(seeds)
-    task = _initialise_environment(environment, seeds, environment_rng, checked)
-    _note(agent, None)
-    agent.agent_init(task, agent_rng)
-    _note(agent, Initialisation(task, seeds, agent_rng))
+    task = initialise_environment(environment, seeds, environment_rng)
+    initialise_agent(agent, task, seeds, agent_rng)
     return task
 
 
@@ -83,14 +87,14 @@ def carry_on(agent: Any, environment: Any, seed: int | None) -> TaskSpec:
         seeds = SeedSequence(seed) if reseed else learned.seeds
         agent_rng, environment_rng = generators(seeds)
         if world is None:
-            task = _initialise_environment(environment, seeds, environment_rng)
+            task = initialise_environment(environment, seeds, environment_rng)
         else:
             task, world.rng.bit_generator.state = world.task, environment_rng.bit_generator.state
         if reseed:
             learned.seeds, learned.rng.bit_generator.state = seeds, agent_rng.bit_generator.state
     else:
         task = world.task
-    if (task.observations, task.actions) != (learned.task.observations, learned.task.actions):
+    if declared_spaces(task) != declared_spaces(learned.task):
         raise TaskError(
             f"This {type(agent).__name__} learned with observations {learned.task.observations} and actions "
             f"{learned.task.actions}, but {type(environment).__name__} has {task.observations} and {task.actions}. "

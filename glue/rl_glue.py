@@ -44,7 +44,7 @@ class RLGlue(Configurable):
         self._seeds, self._compile = SeedSequence(check_seed(seed)), compile
         self._engine = Engine(Loop(agent, environment, None))
         self._ready = False
-        self._endings_at_start: int | None = None
+        self._begun, self._endings_at_start = False, 0
         self.truncated = False
         """Whether the environment cut the episode off at the latest step."""
 
@@ -58,8 +58,8 @@ class RLGlue(Configurable):
         self._ready = False
         self._engine.loop.cut_off()
         task = initialise(self.agent, self.environment, self._seeds)
-        self._engine = checked_engine(self.agent, self.environment, task, compile=self._compile)
-        self._ready, self._endings_at_start = True, None
+        self._engine = self._engine_for(task)
+        self._ready, self._begun, self._endings_at_start = True, False, 0
         return task
 
     def rl_start(self) -> Start:
@@ -70,7 +70,7 @@ class RLGlue(Configurable):
     def rl_step(self) -> Interaction:
         loop = self._loop("rl_step")
         if not (loop.running and loop.waiting):
-            raise ProtocolError("No episode is under way: call rl_start() before rl_step(), and again after an ending.")
+            self._refuse("No episode is under way: call rl_start() before rl_step(), and again after an ending.")
         with self._engine.locating_errors():
             reward, observation, terminal, truncated = loop.step()
             self.truncated = truncated and not terminal
@@ -104,7 +104,7 @@ class RLGlue(Configurable):
     def rl_num_steps(self) -> int:
         """How many actions the agent has chosen in that episode."""
         loop = self._engine.loop
-        return 0 if self._endings_at_start is None else 1 + loop.length - (loop.endings - self._endings_at_start)
+        return self._begun + loop.length - (loop.endings - self._endings_at_start)
 
     def rl_num_episodes(self) -> int:
         """Terminal steps since `rl_init`. Cut-offs do not count."""
@@ -116,10 +116,10 @@ class RLGlue(Configurable):
         clean_up(self.agent, self.environment)
 
     def rl_agent_message(self, message: str) -> str:
-        return _answer(self.agent, "agent_message", message)
+        return answer(self.agent, "agent_message", message)
 
     def rl_env_message(self, message: str) -> str:
-        return _answer(self.environment, "env_message", message)
+        return answer(self.environment, "env_message", message)
 
     def rl_env_start(self) -> Any:
         """Start the environment alone. The counters behave as for `rl_start`."""
@@ -129,20 +129,20 @@ class RLGlue(Configurable):
         """Step the environment alone. The counters behave as for `rl_step`."""
         loop = self._loop("rl_env_step")
         if not loop.running:
-            raise ProtocolError("No episode is under way: call rl_env_start() before rl_env_step().")
-        reward, observation, terminal, truncated = loop.step_environment(loop.agent.actions.admit(action))
+            self._refuse("No episode is under way: call rl_env_start() before rl_env_step().")
+        reward, observation, terminal, truncated = loop.step_environment(self._action(action))
         return Step(reward, _handed_out(observation), terminal, truncated)
 
     def rl_agent_start(self, observation: Any) -> Any:
         loop = self._loop("rl_agent_start")
         loop.cut_off()
-        loop.action = loop.agent.agent_start(loop.environment.observations.admit(observation))
+        loop.action = loop.agent.agent_start(self._observation(observation))
         loop.waiting = True
         return loop.action
 
     def rl_agent_step(self, reward: float, observation: Any) -> Any:
         loop = self._started("rl_agent_step")
-        loop.action = loop.agent.agent_step(reward, loop.environment.observations.admit(observation))
+        loop.action = loop.agent.agent_step(reward, self._observation(observation))
         return loop.action
 
     def rl_agent_end(self, reward: float) -> None:
@@ -150,20 +150,34 @@ class RLGlue(Configurable):
         loop.waiting = False
         loop.agent.agent_end(reward)
 
+    # All checks go through these four, which the socket server overrides.
+
+    def _engine_for(self, task: TaskSpec) -> Engine:
+        return checked_engine(self.agent, self.environment, task, compile=self._compile)
+
+    def _refuse(self, complaint: str) -> None:
+        raise ProtocolError(complaint)
+
+    def _observation(self, observation: Any) -> Any:
+        return self._engine.loop.environment.observations.admit(observation)
+
+    def _action(self, action: Any) -> Any:
+        return self._engine.loop.agent.actions.admit(action)
+
     def _loop(self, call: str) -> Loop:
         if not self._ready:
-            raise ProtocolError(f"Call rl_init() before {call}(){', and then rl_start()' * (call == 'rl_step')}.")
+            self._refuse(f"Call rl_init() before {call}(){', and then rl_start()' * (call == 'rl_step')}.")
         return self._engine.loop
 
     def _begin(self, call: str) -> Loop:
         loop = self._loop(call)
-        self._endings_at_start, self.truncated = loop.endings, False
+        self._begun, self._endings_at_start, self.truncated = True, loop.endings, False
         return loop
 
     def _started(self, call: str) -> Loop:
         loop = self._loop(call)
         if not loop.waiting:
-            raise ProtocolError(f"The agent has not started an episode: call rl_agent_start() before {call}().")
+            self._refuse(f"The agent has not started an episode: call rl_agent_start() before {call}().")
         return loop
 
 
@@ -172,6 +186,6 @@ def _handed_out(observation: Any) -> Any:
     return fresh_array(observation) if isinstance(observation, tuple) else observation
 
 
-def _answer(plugin: Any, method: str, message: str) -> str:
-    answer = getattr(plugin, method)(message) if hasattr(plugin, method) else None
-    return "" if answer is None else answer
+def answer(plugin: Any, method: str, message: str) -> str:
+    reply = getattr(plugin, method)(message) if hasattr(plugin, method) else None
+    return "" if reply is None else reply

@@ -59,8 +59,7 @@ class TaskSpec:
                 raise
             return OpaqueTask(text, str(error))
         if contents is None:
-            form = f"in a private format, {text[:60]!r}" if text.strip() else "empty"
-            return OpaqueTask(text, f"The task spec is {form}.")
+            return OpaqueTask(text)
         problem_type, discount, observations, actions, rewards, extra = contents
         task = TaskSpec(
             observations.space,
@@ -91,8 +90,9 @@ class OpaqueTask(TaskSpec):
 
     _complaint: str
 
-    def __init__(self, text: str, complaint: str) -> None:
-        vars(self).update(_source=text, _complaint=complaint)
+    def __init__(self, text: str, complaint: str = "") -> None:
+        form = f"in a private format, {text[:60]!r}" if text.strip() else "empty"
+        vars(self).update(_source=text, _complaint=complaint or f"The task spec is {form}.")
         vars(self).update(observation_layout=Undeclared(), action_layout=Undeclared())
 
     def _refuse(self) -> Any:
@@ -120,6 +120,14 @@ class OpaqueTask(TaskSpec):
 
     def __repr__(self) -> str:
         return f"TaskSpec.parse({self.text!r})"
+
+
+UNDECLARED = OpaqueTask("")
+
+
+def declared_spaces(task: TaskSpec) -> tuple[Space | None, Space | None]:
+    """The observations and the actions, or None for each if the task spec does not say."""
+    return (None, None) if isinstance(task, OpaqueTask) else (task.observations, task.actions)
 
 
 def _is_episodic(problem_type: str) -> bool:

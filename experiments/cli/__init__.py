@@ -10,6 +10,7 @@ from gluerl.experiments.cli.command_check import check_command
 from gluerl.experiments.cli.command_list import list_command
 from gluerl.experiments.cli.command_reproduce import reproduce_command
 from gluerl.experiments.cli.command_run import run_command
+from gluerl.experiments.cli.command_sockets import agent_command, environment_command, serve_command
 
 app = typer.Typer(
     help="Plug in an agent, plug in an environment, run an experiment.",
@@ -23,6 +24,9 @@ app.command("list")(list_command)
 app.command("run")(run_command)
 app.command("check")(check_command)
 app.command("reproduce")(reproduce_command)
+app.command("serve")(serve_command)
+app.command("agent")(agent_command)
+app.command("environment")(environment_command)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
