@@ -2,12 +2,19 @@
 
 from gluerl.compilation.marker import compiled
 from gluerl.conformance import check_agent, check_environment
-from gluerl.errors import CompileError, DivergedError, GlueError, ParameterError, ProtocolError, TaskError
+from gluerl.errors import CompileError, DivergedError, GlueError, ParameterError, ProtocolError, StorageError, TaskError
 from gluerl.interfaces import Agent, Environment, Step
+from gluerl.protocol.clients import connect_agent, connect_environment
+from gluerl.protocol.connection import PeerError
+from gluerl.protocol.experiment import connect
+from gluerl.protocol.layout import Value
+from gluerl.protocol.listener import Listener
+from gluerl.protocol.server import serve
 from gluerl.result import Result
 from gluerl.rl_glue import RLGlue
 from gluerl.running import run
 from gluerl.spaces import Box, Discrete
+from gluerl.storage.saving import load, save
 from gluerl.task import TaskSpec
 from gluerl.transitions import Transitions
 
@@ -19,16 +26,26 @@ __all__ = [
     "DivergedError",
     "Environment",
     "GlueError",
+    "Listener",
     "ParameterError",
+    "PeerError",
     "ProtocolError",
     "RLGlue",
     "Result",
     "Step",
+    "StorageError",
     "TaskError",
     "TaskSpec",
     "Transitions",
+    "Value",
     "check_agent",
     "check_environment",
     "compiled",
+    "connect",
+    "connect_agent",
+    "connect_environment",
+    "load",
     "run",
+    "save",
+    "serve",
 ]

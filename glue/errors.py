@@ -49,6 +49,10 @@ class DivergedError(GlueError, ArithmeticError):
     """A learner's weights have grown without bound."""
 
 
+class StorageError(GlueError):
+    """A file cannot be written or read, or is not the file that was asked for."""
+
+
 def suggestion(name: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known name, or lists them all."""
     known = list(known)

@@ -46,6 +46,14 @@ class Measurements:
             if episodes == self.next_episode:
                 self.next_episode = next(self.episodes, NEVER)
 
+    def catch_up(self, steps: int, episodes: int) -> None:
+        """Skip the marks that a run has passed. A checkpoint comes before the measurement that is due with it."""
+        measured = any(count == episodes for _, count in self.counts)
+        while self.next_step < steps:
+            self.next_step = next(self.steps, NEVER)
+        while self.next_episode < episodes + measured:
+            self.next_episode = next(self.episodes, NEVER)
+
     def arrays(self) -> dict[str, Any]:
         """The measured fields of a `Result`."""
         steps, episodes = np.array(self.counts, np.int64).reshape(-1, 2).T

@@ -30,6 +30,9 @@ class Tape:
             self.kept.frombytes(rows.tobytes())
             self.count += len(rows)
 
+    def restore(self, rows: NDArray[Any]) -> None:
+        self.count, self.kept = len(rows), array("B", rows.tobytes())
+
     def rows(self) -> NDArray[Any]:
         return np.frombuffer(self.kept, self.ring.dtype).reshape(-1, *self.ring.shape[1:])
 
@@ -108,6 +111,9 @@ class Records:
         self.windows = Tape(self.log.window_rewards)
         self.recorder = loop.environment if isinstance(loop.environment, Recorder) else None
         self.steps = [Tape(ring) for ring in self.recorder.rings()] if self.recorder else []
+
+    def tapes(self) -> list[Tape]:
+        return [*self.episodes, self.windows, *self.steps]
 
     def collect(self, steps: int, episodes: int) -> None:
         for tape in self.episodes:

@@ -2,19 +2,19 @@
 
 from collections.abc import Callable
 from contextlib import ExitStack, closing
+from os import PathLike
 from typing import Any
 
 from numpy.random import SeedSequence
 
-from gluerl.engine import NEVER, Engine, checked_engine
-from gluerl.errors import GlueError, ParameterError, TaskError
+from gluerl.driver import Budget, Driver
+from gluerl.engine import NEVER, checked_engine
+from gluerl.errors import ParameterError, TaskError
 from gluerl.initialisation import carry_on, check_seed, clean_up, initialisation, initialise, require_methods
 from gluerl.measurements import Marks, Measurements
 from gluerl.parameters import flag, suggesting, whole
 from gluerl.progress import Progress
-from gluerl.recording import Records
 from gluerl.result import Result
-from gluerl.task import TaskSpec
 
 
 @suggesting
@@ -33,6 +33,8 @@ def run(
     every_episodes: Marks = None,
     window: int | None = None,
     transitions: bool = False,
+    checkpoint: str | PathLike[str] | None = None,
+    checkpoint_seconds: float = 60.0,
     compile: bool = True,
     progress: bool = True,
     cleanup: bool = True,
@@ -51,6 +53,8 @@ def run(
         every_steps, every_episodes: A period, or the counts at which to call back (0 is before the first step).
         window: Sum the reward over windows of this many steps. A continuing task gets 100 to 1,000 windows anyway.
         transitions: Record every step.
+        checkpoint: A file to write the run's whole state to: every `checkpoint_seconds`, on Ctrl-C or SIGTERM, and
+            at the end. If it exists, the run goes on from it, and gives the result of one that was never stopped.
         compile: False runs everything as plain Python, where breakpoints and tracebacks work.
         progress: Show a bar on a terminal once the run has lasted a second.
         cleanup: False leaves out `env_cleanup` and `agent_cleanup`, for plug-ins that cannot resume after them.
@@ -67,10 +71,18 @@ def run(
         raise TaskError(
             f"learn=False needs {type(agent).__name__} to define agent_freeze(frozen), to stop its learning."
         )
+    budget = Budget(_or_never(steps), _or_never(episodes), _or_never(limit))
+    keeper = None
+    if checkpoint is not None:
+        from gluerl.storage.checkpoints import Checkpoint
+
+        options = {"seed": seed or 0, "max_episode_steps": limit, "learn": learn, "window": window}
+        plugins = {"agent": agent, "environment": environment}
+        keeper = Checkpoint(checkpoint, checkpoint_seconds, plugins, options | {"transitions": transitions}, budget)
     if resume is None:
         resume = not learn and initialisation(agent) is not None
 
-    if resume:
+    if resume and not (keeper and keeper.stored):
         task = carry_on(agent, environment, seed)
     else:
         task = initialise(agent, environment, SeedSequence(seed or 0))
@@ -81,44 +93,15 @@ def run(
             agent.agent_freeze(True)
             finish.callback(agent.agent_freeze, False)
         if not task.episodic:
-            window = window or _window_for_continuing(environment, steps, episodes, limit)
+            window = window or _window_for_continuing(environment, budget)
         engine = checked_engine(agent, environment, task, compile=compile, window=window or 0, transitions=transitions)
         label = f"{type(agent).__name__} on {type(environment).__name__}"
         bar = finish.enter_context(closing(Progress(label, steps, episodes, progress)))
-        return _drive(engine, agent, task, _or_never(steps), _or_never(episodes), _or_never(limit), measurements, bar)
-
-
-def _drive(
-    engine: Engine,
-    agent: Any,
-    task: TaskSpec,
-    steps: int,
-    episodes: int,
-    episode_limit: int,
-    measurements: Measurements,
-    bar: Progress,
-) -> Result:
-    loop = engine.loop
-    records = Records(loop)
-
-    def result() -> Result:
-        return Result(task, speed=engine.speed, notes=engine.notes, **records.arrays(), **measurements.arrays())
-
-    try:
-        measurements.take(agent, 0, 0)
-        while loop.steps < steps and loop.episodes < episodes:
-            targets = min(steps, measurements.next_step), min(episodes, measurements.next_episode)
-            with closing(engine.stretches(*targets, episode_limit)) as stretches:
-                for counts in stretches:
-                    records.collect(*counts)
-                    bar.show(*counts)
-            if loop.running and loop.steps == steps:
-                loop.finish_episode()
-            measurements.take(agent, loop.steps, loop.episodes)
-    except GlueError as error:
-        error.result = result()
-        raise
-    return result()
+        driver = Driver(engine, agent, task, measurements, bar)
+        if keeper:
+            finish.enter_context(keeper.holding_signals())
+            keeper.begin(driver.records, measurements)
+        return driver.drive(budget, keeper)
 
 
 def _count(name: str, value: object, low: int = 1) -> int | None:
@@ -129,12 +112,12 @@ def _or_never(count: int | None) -> int:
     return NEVER if count is None else count
 
 
-def _window_for_continuing(environment: Any, steps: int | None, episodes: int | None, limit: int | None) -> int:
+def _window_for_continuing(environment: Any, budget: Budget) -> int:
     """The power of ten that makes 100 to 1,000 windows."""
-    if steps is None and limit is None:
+    if budget.steps == budget.episode_steps == NEVER:
         raise ParameterError(
             f"{type(environment).__name__} is a continuing task, so an episode would never end. "
             "Give steps=..., or max_episode_steps=...."
         )
-    longest = min(_or_never(steps), _or_never(episodes) * _or_never(limit))
+    longest = min(budget.steps, budget.episodes * budget.episode_steps)
     return int(10 ** max(0, len(str(longest)) - 3))

@@ -54,7 +54,13 @@ class Accelerator:
             if not isinstance(error, GlueError):
                 error.add_note("If this came from compiled code, compile=False will show the line.")
             raise
-        if self.mirror and (name := mirror.changed_capture()):
+        except GeneratorExit:  # The caller stopped early.
+            self.require_unchanged_captures()
+            raise
+        self.require_unchanged_captures()
+
+    def require_unchanged_captures(self) -> None:
+        if self.mirror and (name := self.mirror.changed_capture()):
             raise CompileError(
                 f"`{name}` changed during the run, but compiled code reads globals and closure variables only once. "
                 "Keep it in an attribute of the object that reads it, or pass compile=False."

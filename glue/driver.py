@@ -1,0 +1,60 @@
+"""Takes a run to its budget, stopping the loop for measurements and checkpoints."""
+
+from contextlib import closing
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from gluerl.engine import Engine
+from gluerl.errors import GlueError
+from gluerl.measurements import Measurements
+from gluerl.progress import Progress
+from gluerl.recording import Records
+from gluerl.result import Result
+from gluerl.task import TaskSpec
+
+if TYPE_CHECKING:
+    from gluerl.storage.checkpoints import Checkpoint
+
+
+class Budget(NamedTuple):
+    steps: int
+    episodes: int
+    episode_steps: int
+
+
+class Driver:
+    def __init__(self, engine: Engine, agent: Any, task: TaskSpec, measurements: Measurements, bar: Progress) -> None:
+        self.engine, self.agent, self.task, self.measurements, self.bar = engine, agent, task, measurements, bar
+        self.records = Records(engine.loop)
+
+    def drive(self, budget: Budget, checkpoint: "Checkpoint | None") -> Result:
+        loop = self.engine.loop
+        try:
+            while loop.steps < budget.steps and loop.episodes < budget.episodes:
+                self.measurements.take(self.agent, loop.steps, loop.episodes)
+                self.advance(budget, checkpoint)
+                if checkpoint and checkpoint.due:
+                    checkpoint.save()
+            if checkpoint:
+                checkpoint.save()  # Before the last cut-off, so that a larger budget can carry on from it.
+            if loop.running:
+                loop.finish_episode()
+            self.measurements.take(self.agent, loop.steps, loop.episodes)
+        except GlueError as error:
+            error.result = self.result()
+            raise
+        return self.result()
+
+    def advance(self, budget: Budget, checkpoint: "Checkpoint | None") -> None:
+        """Go on until a measurement or a checkpoint is due."""
+        steps = min(budget.steps, self.measurements.next_step)
+        episodes = min(budget.episodes, self.measurements.next_episode)
+        with closing(self.engine.stretches(steps, episodes, budget.episode_steps)) as stretches:
+            for counts in stretches:
+                self.records.collect(*counts)
+                self.bar.show(*counts)
+                if checkpoint and checkpoint.due:
+                    break
+
+    def result(self) -> Result:
+        recorded = self.records.arrays() | self.measurements.arrays()
+        return Result(self.task, speed=self.engine.speed, notes=self.engine.notes, **recorded)
