@@ -4,9 +4,10 @@ import inspect
 import re
 from collections.abc import Callable
 from importlib import import_module
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias, cast
 
 from gluerl import Box, Discrete, TaskSpec
+from gluerl.adapters import Grid
 from gluerl.initialisation import REQUIRED
 
 Role: TypeAlias = Literal["agent", "environment"]
@@ -20,6 +21,8 @@ def kebab(name: str) -> str:
 
 def role_of(plugin: object) -> Role | None:
     """The role for which a class or an instance has the most methods, if it has any."""
+    if role := getattr(plugin, "plugin_role", None):  # What builds an adapter has none of the methods itself.
+        return cast(Role, role)
     shares = {role: sum(hasattr(plugin, name) for name in REQUIRED[role]) / len(REQUIRED[role]) for role in ROLES}
     return max(ROLES, key=shares.__getitem__) if any(shares.values()) else None
 
@@ -45,4 +48,4 @@ def plugins(role: Role) -> dict[str, Callable[[], Any]]:
 def parts() -> dict[str, type]:
     """The public classes that are not plug-ins themselves: features, schedules, spaces and so on."""
     public = {name: cls for role in ROLES for name, cls in _public_classes(role).items() if role_of(cls) is None}
-    return public | {cls.__name__: cls for cls in (Box, Discrete, TaskSpec)}
+    return public | {cls.__name__: cls for cls in (Box, Discrete, Grid, TaskSpec)}

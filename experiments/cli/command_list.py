@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from gluerl.errors import ParameterError, suggestion
-from gluerl.experiments.cli import calls, options
+from gluerl.experiments.cli import calls, dialects, options
 from gluerl.experiments.cli.catalogue import ROLES, kebab, parts, plugins
 from gluerl.experiments.cli.failures import reported
 from gluerl.experiments.cli.plugins import find
@@ -28,7 +28,8 @@ def list_command(
             print_table(f"{role.title()}s", [(name, _overview(load)) for name, load in plugins(role).items()])
             print()
         print_studies()
-        print(f"\nParameters may call: {', '.join(parts())}.\n`gluerl list NAME` shows any of these in full.")
+        print(f"\nExisting code is named with its dialect: {', '.join(dialects.FORMS)}.")
+        print(f"Parameters may call: {', '.join(parts())}.\n`gluerl list NAME` shows any of these in full.")
 
 
 def print_studies() -> None:

@@ -21,7 +21,7 @@ OPERATORS: dict[type, Callable[..., Any]] = {
     ast.Div: operator.truediv,
     ast.Pow: math.pow,  # Unlike **, it overflows instead of filling the memory.
 }
-BARE_TEXT = re.compile(r"""(?!\.?\d|[-+])[^()\[\]{}'"]+""")  # Such as least-squares or maps/small.txt.
+BARE_TEXT = re.compile(r"""(?!\.?\d|[-+])[^()\[\]{}'"]+|\d+x\d+""")  # Such as least-squares, maps/a.txt or 8x8.
 
 
 class Unreadable(ParameterError):

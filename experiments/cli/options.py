@@ -8,7 +8,7 @@ from gluerl.errors import ParameterError
 from gluerl.experiments.cli.expressions import evaluate
 from gluerl.parameters import whole
 
-PLUGIN_FORMS = "a name from `gluerl list`, path/file.py:Class or module:Class"
+PLUGIN_FORMS = "a name from `gluerl list`, path/file.py:Class, module:Class, gym:ID or DIALECT:file.py:Class"
 
 AgentParameters: TypeAlias = Annotated[
     list[str] | None,

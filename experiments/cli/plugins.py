@@ -2,10 +2,13 @@
 
 import inspect
 from collections.abc import Sequence
+from functools import partial
 from types import ModuleType
 from typing import Any
 
+from gluerl.adapters.imports import BaseAgent, BaseEnvironment
 from gluerl.errors import ParameterError, ProtocolError, suggestion
+from gluerl.experiments.cli import dialects
 from gluerl.experiments.cli.assignments import keywords
 from gluerl.experiments.cli.calls import call
 from gluerl.experiments.cli.catalogue import ROLES, Role, plugins, role_of
@@ -16,10 +19,28 @@ OPTIONS: dict[Role | None, str] = {"agent": "-a ", "environment": "-e ", None: "
 
 
 def find(name: str, role: Role | None = None) -> Any:
-    """The class or factory behind a built-in's name, an entry point, path/file.py:Class or module:Class."""
+    """The class or factory behind a built-in's name, an entry point, path/file.py:Class or module:Class.
+
+    A name that begins with a dialect, as gym:MountainCar-v0 does, gives a factory that applies the adapter.
+    """
+    dialect, colon, rest = name.partition(":")
+    if colon and dialect in dialects.ADAPTERS and (dialect == "gym" or ":" in rest or rest.endswith(".py")):
+        return dialects.adapted(dialect, rest, partial(_load, role=role, prefix=f"{dialect}:"))
+    try:
+        maker = _load(name, role)
+    except ModuleNotFoundError as error:
+        if likely := dialects.dialects_supplying(error.name):
+            raise ParameterError(f"{name} imports {error.name}. {dialects.advice(name, likely)}") from None
+        raise
+    if likely := dialects.likely_dialects(maker):
+        raise ProtocolError(f"{name} was written for another interface. {dialects.advice(name, likely)}")
+    return maker
+
+
+def _load(name: str, role: Role | None, prefix: str = "") -> Any:
     if name.endswith(".py"):
-        choices = [f"{name}:{each}" for each in _plugins_in(import_source(name), role)]
-        raise ParameterError(f"Say which class in {name} to use: {' or '.join(choices) or name + ':Class'}.")
+        choices = [f"{prefix}{name}:{each}" for each in _plugins_in(import_source(name), role)]
+        raise ParameterError(f"Say which class in {name} to use: {' or '.join(choices) or prefix + name + ':Class'}.")
     source, _, attribute = name.rpartition(":")
     if source:
         module = import_source(source)
@@ -61,5 +82,6 @@ def _require_role(name: str, plugin: object, role: Role | None) -> None:
 def _plugins_in(module: ModuleType, role: Role | None = None) -> list[str]:
     """The plug-in classes in a module or, failing those, whatever else it defines that can be called."""
     own = {name: each for name, each in vars(module).items() if callable(each) and not inspect.isabstract(each)}
+    own = {name: each for name, each in own.items() if each not in (BaseAgent, BaseEnvironment)}
     classes = [name for name, each in own.items() if role_of(each) in ([role] if role else ROLES)]
     return classes or [name for name, each in own.items() if getattr(each, "__module__", None) == module.__name__]
