@@ -1,6 +1,5 @@
 """A learner measured again and again over one run, which may end in divergence."""
 
-import sys
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -39,9 +38,6 @@ def follow(
     """Run afresh until the last of the step counts `at`, calling `measure(agent)` at each of them."""
     marks, diverged_at = list(at), None
     try:
-        # Uncompiled, a run of seconds takes an hour. One step tells, so that the user need not wait to hear of it.
-        for note in run(agent, environment, steps=1, seed=seed, progress=False).notes:
-            print(f"This run will be slow. {note}", file=sys.stderr)
         steps = max(marks, default=None)
         result = run(agent, environment, steps=steps, seed=seed, callback=measure, every_steps=marks, progress=False)
     except DivergedError as error:

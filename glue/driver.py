@@ -1,5 +1,8 @@
 """Takes a run to its budget, stopping the loop for measurements and checkpoints."""
 
+import logging
+import math
+import time
 from contextlib import closing
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -15,6 +18,9 @@ if TYPE_CHECKING:
     from gluerl.storage.checkpoints import Checkpoint
 
 
+PATIENCE = 10.0  # Seconds.
+
+
 class Budget(NamedTuple):
     steps: int
     episodes: int
@@ -25,6 +31,7 @@ class Driver:
     def __init__(self, engine: Engine, agent: Any, task: TaskSpec, measurements: Measurements, bar: Progress) -> None:
         self.engine, self.agent, self.task, self.measurements, self.bar = engine, agent, task, measurements, bar
         self.records = Records(engine.loop)
+        self.patient_until = time.perf_counter() + PATIENCE
 
     def drive(self, budget: Budget, checkpoint: "Checkpoint | None") -> Result:
         loop = self.engine.loop
@@ -52,8 +59,17 @@ class Driver:
             for counts in stretches:
                 self.records.collect(*counts)
                 self.bar.show(*counts)
+                if time.perf_counter() > self.patient_until:
+                    self.explain_slowness()
                 if checkpoint and checkpoint.due:
                     break
+
+    def explain_slowness(self) -> None:
+        """A run of seconds can take an hour uncompiled, so the user should not have to wait for the result's notes."""
+        self.patient_until = math.inf
+        for note in self.engine.notes:
+            if note.startswith("Not compiled"):
+                logging.getLogger("gluerl").warning("This run is slower than it could be. %s", note)
 
     def result(self) -> Result:
         recorded = self.records.arrays() | self.measurements.arrays()

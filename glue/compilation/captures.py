@@ -3,6 +3,7 @@
 from typing import Any
 
 from numba.core import ir
+from numba.core.registry import cpu_target
 
 from gluerl.compilation import idioms
 from gluerl.compilation.bytecode import Chain
@@ -81,4 +82,9 @@ def _objection(value: Any) -> str | None:
     if isinstance(value, type) and not issubclass(value, BaseException | tuple):
         if is_built_in(value) or value.__module__.partition(".")[0] not in ("builtins", "numpy"):
             return "is a class, and compiled code cannot make objects. Make it in agent_init or env_init"
+    try:
+        cpu_target.typing_context.resolve_value_type(value)
+    except ValueError:
+        if not (isinstance(value, type) and issubclass(value, BaseException)):
+            return "is not among what Numba compiles. Loops, `math` and simple array operations are"
     return None

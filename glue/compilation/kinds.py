@@ -1,6 +1,7 @@
 """The machine type of an attribute's value, and the conversions to it and back."""
 
 from functools import cache
+from itertools import islice
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -28,7 +29,7 @@ RNG = RngType()
 
 
 def kind_of(value: Any, frozen: bool = False) -> Kind | None:
-    """None if the value is not plain data. With `frozen`, lists count as tuples, which cannot change."""
+    """None if the value is not plain data. With `frozen`, lists and sets count as tuples, which cannot change."""
     if value is None or value is MISSING:
         return types.none
     if isinstance(value, bool | np.bool_):
@@ -45,11 +46,11 @@ def kind_of(value: Any, frozen: bool = False) -> Kind | None:
         return types.unicode_type
     if isinstance(value, np.random.Generator):
         return RNG
-    if isinstance(value, tuple) or (frozen and isinstance(value, list)):
-        kinds = [kind_of(item, frozen) for item in value[: LONGEST_TUPLE + 1]]
+    if isinstance(value, tuple) or (frozen and isinstance(value, list | set | frozenset)):
+        kinds = [kind_of(item, frozen) for item in islice(value, LONGEST_TUPLE + 1)]
         if len(value) > LONGEST_TUPLE or any(kind is None or isinstance(kind, types.List) for kind in kinds):
             return None
-        if isinstance(value, list):
+        if value and not isinstance(value, tuple):
             return None if (item := join(*kinds)) is None else types.UniTuple(item, len(kinds))
         return types.BaseTuple.from_types(kinds, type(value))
     if type(value) is list:

@@ -176,7 +176,7 @@ def _assign(plugin: object, changes: dict[str, Any]) -> None:
 
 
 def _holds_lists(value: Any) -> bool:
-    return isinstance(value, list) or (isinstance(value, tuple) and any(map(_holds_lists, value)))
+    return isinstance(value, list | set) or (isinstance(value, tuple) and any(map(_holds_lists, value)))
 
 
 def _release_lists(lists: dict[int, SharedList]) -> None:

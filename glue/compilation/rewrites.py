@@ -7,11 +7,11 @@ import numpy as np
 from numba.core import ir, types
 from numba.core.compiler_machinery import FunctionPass, register_pass
 
-from gluerl.compilation import captures, idioms, optionals, super_calls
+from gluerl.compilation import captures, idioms, idioms_numpy, optionals, super_calls
 from gluerl.compilation.attributes import assigner, empty_list
 from gluerl.compilation.flow import Editor, assigned, is_union, operation, statements
 from gluerl.compilation.kinds import Kind
-from gluerl.compilation.objects import Calls, Object
+from gluerl.compilation.objects import Calls, Object, objects_in
 from gluerl.compilation.sources import qualified, source_of
 
 PYTHON_CLASSES = [
@@ -21,6 +21,7 @@ PYTHON_CLASSES = [
     (types.Array, (np.ndarray,)),
     (types.BaseAnonymousTuple, (tuple,)),
     (types.List, (list,)),
+    (types.RangeType, (range,)),
     (types.UnicodeType, (str,)),
     (types.NoneType, (type(None),)),
     (Calls, ()),
@@ -44,6 +45,8 @@ class RewriteIdioms(FunctionPass):  # type: ignore[misc]
         optionals.unwrap(editor, state.args)
         editor.rewrite(lambda statement: _assign_attribute(editor, statement))
         if not idioms.is_idiom(state.source):
+            methods = {name for kind in state.args for this in objects_in(kind) for name in this.members}
+            editor.rewrite(lambda statement: idioms_numpy.rewrite_call(editor, statement, methods))
             editor.rewrite(lambda statement: _guard_power(editor, statement))
         captures.refuse_unsupported(editor, chains)
         state.typingctx.refresh()  # To learn of the intrinsics that were just made.

@@ -97,7 +97,7 @@ class Source:
         value = unwrapped(value)
         if isinstance(value, np.ndarray) and type(value) is np.ndarray and value.dtype.kind in "biufc":
             return value.copy(), _state(value)
-        if isinstance(value, tuple | list) and len(value) <= LONGEST_TUPLE:
+        if isinstance(value, tuple | list | set | frozenset) and len(value) <= LONGEST_TUPLE:
             pairs = [self._freeze(item) for item in value]
             items = [item for item, _ in pairs]
             if unsupported := next((item for item in items if isinstance(item, Unsupported)), None):
@@ -167,10 +167,12 @@ def why_not(value: Any, captured: bool = False) -> Unsupported:
         return Unsupported(GLOBAL_RANDOMNESS)
     if isinstance(value, int):
         return Unsupported("does not fit in 64 bits. Use a float")
-    if isinstance(value, dict | set | frozenset):
-        return Unsupported(f"is a {type(value).__name__}, which does not compile. Use a NumPy array or a tuple")
-    if isinstance(value, list | tuple):
-        return Unsupported("is too long or too mixed a sequence. Use a NumPy array")
+    if isinstance(value, dict):
+        return Unsupported("is a dict, which does not compile. Use a NumPy array or a tuple")
+    if isinstance(value, list | tuple | set | frozenset):
+        return Unsupported(
+            "is a collection that is too long or mixed, or a nested one or a set that changes. Use a NumPy array"
+        )
     if callable(value):
         return Unsupported("is not a function that compiles. Use `math`, NumPy, or a plain function of your own")
     advice = "Keep it in an attribute" if captured and hasattr(value, "__dict__") else "Use numbers, tuples and arrays"
@@ -223,19 +225,19 @@ def _is_random(value: Any) -> bool:
 
 
 def _is_value(value: Any) -> bool:
-    values = int, float, complex, str, tuple, list, dict, set, np.ndarray, np.generic, np.ufunc
+    values = int, float, complex, str, tuple, list, dict, set, frozenset, np.ndarray, np.generic, np.ufunc
     return value is None or value is MISSING or isinstance(value, values)
 
 
 def _is_mutable(value: Any) -> bool:
-    return isinstance(value, np.ndarray | list) or (isinstance(value, tuple) and any(map(_is_mutable, value)))
+    return isinstance(value, np.ndarray | list | set) or (isinstance(value, tuple) and any(map(_is_mutable, value)))
 
 
 def _state(value: Any) -> object:
     """Compares equal for as long as the value has not changed."""
     if isinstance(value, np.ndarray):
         return str(value.dtype), value.shape, blake2b(value.tobytes()).hexdigest()
-    if isinstance(value, tuple | list):
+    if isinstance(value, tuple | list | set):
         return type(value), [_state(item) for item in value]
     return type(value), value if isinstance(value, int | str) else repr(value) if _is_number(value) else _identity(
         value

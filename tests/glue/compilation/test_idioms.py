@@ -207,3 +207,29 @@ class Inconsistent(Environment):
 
 def test_steps_may_differ_in_form():
     assert_compiles_alike(Rightward, Inconsistent)
+
+
+WALLS = {(1, 1), (2, 3)}
+
+
+@compiled
+class Everyday(Rightward):
+    def agent_init(self, task, rng):
+        self.rng, self.seen, self.q, self.goals = rng, [], np.array([[3.0, 1.0, 4.0], [1.0, 5.0, 9.0]]), {2, 4}
+
+    def agent_step(self, reward, observation):
+        s, q, note = observation, self.q, self.seen
+        note.append(float(s > 1) + ((s, s) in WALLS) + 2 * (s in self.goals))
+        note.append(np.argmax([1.0, reward, s]) + np.mean([reward, 2.0]))
+        note.append(q.max(axis=1)[s % 2] + np.min(q, axis=0)[s % 3] + q.mean(axis=-1)[1])
+        note.append((q / 2).astype(int)[0, 0] + np.ones(2, dtype=int)[0] + np.concatenate([q[0], [reward]]).sum())
+        note.append(any([s > 2, s > 3]) + 2 * all([s > 1, s > 2]))
+        note.append(self.rng.uniform(q[0], q[0] + 1)[2] + self.rng.uniform(-1, q[1])[1])
+        for i in reversed(range(1, 6, 2)):
+            for value in reversed(q[0]):
+                note.append(i * value)
+        return 1
+
+
+def test_everyday_python_and_numpy():
+    assert_compiles_alike(Everyday, steps=8)
