@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from typing import Any, TypeAlias
 
 from gluerl.errors import ProtocolError
-from gluerl.protocol.frames import HEADER, LARGEST_PAYLOAD, TERMINATE, Call, Format, FrameError
+from gluerl.protocol.frames import HEADER, LARGEST_PAYLOAD, TERMINATE, Call, FrameError
 
 TICK = 0.1
 """How often, in seconds, a waiting connection looks after the others."""
@@ -16,6 +16,7 @@ STALL_SECONDS = 10.0
 """How long a frame may pause once it has begun. Between frames a peer may think for as long as it likes."""
 CHUNK = 2**16
 TIMED_OUT = BlockingIOError, TimeoutError
+UNFIT = FrameError, struct.error, TypeError, UnicodeEncodeError
 
 Handlers: TypeAlias = Iterable[tuple[Call, Callable[..., Any]]]
 """Each takes a request's items. It returns the reply's: a tuple of several, or else the only one, or None."""
@@ -42,10 +43,17 @@ class Connection:
     def call(self, call: Call, *items: Any) -> tuple[Any, ...]:
         if self.current:
             raise self.fault(f"cannot take {call.name} after an interruption")
-        frame = call.frame(call.request, items)
+        try:
+            frame = call.request.pack(call.code, items)
+        except UNFIT as error:
+            raise _unsendable(call, error) from None
         self.current = call
         self.send(frame)
-        reply = self.unpack(call.reply, self.receive((call.code,))[1])
+        _, frame = self.receive((call.code,))
+        try:
+            reply = call.reply.unpack(frame)
+        except UNFIT as error:
+            raise self.malformed(frame, error) from None
         self.current = None
         return reply
 
@@ -53,14 +61,22 @@ class Connection:
         """Answer requests until code 35 or, with `may_close`, until the peer closes between two calls."""
         table = {call.code: (call, handler) for call, handler in handlers}
         codes = {*table, TERMINATE}
-        while self.buffer or self.read() or not may_close:
-            code, payload = self.receive(codes)
+        while True:
+            code, frame = self.receive(codes, may_close)
             if code == TERMINATE:
                 return
             call, handler = table[code]
             self.current = call
-            reply = handler(*self.unpack(call.request, payload))
-            self.send(call.frame(call.reply, reply if type(reply) is tuple else () if reply is None else (reply,)))
+            try:
+                request = call.request.unpack(frame)
+            except UNFIT as error:
+                raise self.malformed(frame, error) from None
+            reply = handler(*request)
+            try:
+                frame = call.reply.pack(code, reply if type(reply) is tuple else () if reply is None else (reply,))
+            except UNFIT as error:
+                raise _unsendable(call, error) from None
+            self.send(frame)
             self.current = None
 
     def send(self, frame: bytes | memoryview) -> None:
@@ -74,11 +90,19 @@ class Connection:
             except OSError:
                 raise self.departure() from None
 
-    def receive(self, codes: Container[int]) -> tuple[int, bytearray]:
+    def receive(self, codes: Container[int], may_close: bool = False) -> tuple[int, bytes]:
+        """The next frame, which must have one of these codes. A close where one may come reads as code 35."""
         buffer = self.buffer
-        while len(buffer) < 8:
-            if not self.read():
-                raise self.departure()
+        if not buffer:
+            data = self.read()
+            if len(data) >= 8:
+                code, size = HEADER.unpack_from(data)
+                if len(data) == 8 + size and code in codes:
+                    return code, data
+            elif may_close and not data:
+                return TERMINATE, data
+            buffer += data
+        self.fill(8)
         code, size = HEADER.unpack_from(buffer)
         if code not in codes:
             if code == TERMINATE:
@@ -86,36 +110,30 @@ class Connection:
             raise self.fault(f"replied with the wrong code {code}" if self.current else f"sent the unknown code {code}")
         if size > LARGEST_PAYLOAD:
             raise self.fault(f"declared a payload of {size:,} bytes", f"The limit is {LARGEST_PAYLOAD:,}.")
-        end = 8 + size
-        while len(buffer) < end:
-            if not self.read():
+        self.fill(8 + size)
+        frame = bytes(buffer[: 8 + size])
+        del buffer[: 8 + size]
+        return code, frame
+
+    def fill(self, size: int) -> None:
+        while len(self.buffer) < size:
+            if not (data := self.read()):
                 raise self.departure()
-        payload = buffer[8:end]
-        del buffer[:end]
-        return code, payload
+            self.buffer += data
 
-    def unpack(self, layout: Format, payload: bytearray) -> tuple[Any, ...]:
-        try:
-            return layout.unpack(payload)
-        except FrameError as error:
-            raise self.fault(f"sent a frame that {error},") from None
-
-    def read(self) -> bool:
-        """Wait for more bytes. False if there will be none."""
+    def read(self) -> bytes:
+        """Wait for more bytes. There are none if the peer has gone."""
         waited = 0.0
         while True:
             try:
-                data = self.link.recv(CHUNK)
+                return self.link.recv(CHUNK)
             except TIMED_OUT:
                 self.watch()
                 waited += TICK
                 if self.buffer and waited >= STALL_SECONDS:
                     raise self.fault(f"stopped halfway through a frame for {STALL_SECONDS:g} s") from None
             except OSError:
-                return False
-            else:
-                self.buffer += data
-                return bool(data)
+                return b""
 
     def gone(self) -> bool:
         """Whether the peer has closed, found out without waiting. What it sent is kept."""
@@ -154,6 +172,17 @@ class Connection:
         cause = "closed its connection" + " halfway through a frame" * bool(self.buffer)
         return self.fault(cause, "If it crashed, its own output should say why.")
 
+    def malformed(self, frame: bytes, error: Exception) -> PeerError:
+        if isinstance(error, FrameError):
+            return self.fault(f"sent a frame that {error},")
+        return self.fault(f"sent a payload of {len(frame) - 8:,} bytes, which is shorter than its layout,")
+
     def fault(self, cause: str, advice: str = "") -> PeerError:
         during = f" during {self.current.name}" if self.current else ""
         return PeerError(f"The {self.peer} {cause}{during}. {advice}".rstrip())
+
+
+def _unsendable(call: Call, error: Exception) -> ProtocolError:
+    if isinstance(error, FrameError):
+        return ProtocolError(f"{call.name} cannot send a frame that {error}.")
+    return ProtocolError(f"{call.name} can send only 32-bit ints, doubles, bytes and text: {error}.")

@@ -10,8 +10,6 @@ from gluerl.errors import ProtocolError
 from gluerl.protocol.layout import MOST_ITEMS, Value
 
 HEADER = struct.Struct(">iI")
-COUNTS = struct.Struct(">III")
-LENGTH = struct.Struct(">I")
 LARGEST_PAYLOAD = 32 * 2**20
 """Enough for an observation and an action that each have the most ints, doubles and chars."""
 
@@ -22,64 +20,82 @@ GOING_ON, TERMINAL, CUT_OFF = 0, 1, 2
 
 
 class FrameError(ProtocolError):
-    """A payload does not match its layout. The message goes on from "sent a frame that"."""
+    """A frame is over a limit. The message goes on from "a frame that …"."""
 
 
 class Format:
-    """A payload: first some numbers, in `struct`'s notation, and then some values."""
+    """A payload of numbers, in `struct`'s notation. Surplus bytes are ignored, as they are by RL-Glue.
 
-    def __init__(self, numbers: str = "", values: int = 0) -> None:
-        self.numbers, self.count, self.values = struct.Struct(f">{numbers}"), len(numbers), range(values)
+    Both methods deal in whole frames, and raise `FrameError` or `struct.error` for what does not fit.
+    """
 
-    def pack(self, items: Sequence[Any]) -> bytes:
-        payload = self.numbers.pack(*items[: self.count])
-        for value in items[self.count :]:
-            ints, doubles, chars = value.ints, value.doubles, value.chars
-            counts = len(ints), len(doubles), len(chars)
-            payload += _value_struct(*counts).pack(*counts, *ints, *doubles, chars)
-        return payload
+    def __init__(self, numbers: str = "") -> None:
+        self.numbers, self.head = numbers, struct.Struct(f">iI{numbers}")
 
-    def unpack(self, payload: bytes | bytearray) -> tuple[Any, ...]:
-        """Surplus bytes are ignored, as they are by RL-Glue."""
-        try:
-            items, offset = self.numbers.unpack_from(payload), self.numbers.size
-            for _ in self.values:
-                ints, doubles, chars = COUNTS.unpack_from(payload, offset)
-                layout = _value_struct(ints, doubles, chars)
-                fields = layout.unpack_from(payload, offset)
-                items += (Value(fields[3 : 3 + ints], fields[3 + ints : -1], fields[-1]),)
-                offset += layout.size
-        except struct.error:
-            raise _too_short(payload) from None
-        return items
+    def pack(self, code: int, items: Sequence[Any]) -> bytes:
+        return self.head.pack(code, self.head.size - 8, *items)
+
+    def unpack(self, frame: bytes) -> tuple[Any, ...]:
+        return self.head.unpack_from(frame)[2:]
 
 
 class Text(Format):
-    """A payload of one string. Bytes that are not UTF-8 become surrogates, and so pass through intact."""
+    """One string. Bytes that are not UTF-8 become surrogates, and so pass through intact."""
 
-    def pack(self, items: Sequence[Any]) -> bytes:
+    def __init__(self) -> None:
+        super().__init__("I")
+
+    def pack(self, code: int, items: Sequence[Any]) -> bytes:
         data = str.encode(items[0], "utf-8", "surrogateescape")
-        return LENGTH.pack(len(data)) + data
+        if 4 + len(data) > LARGEST_PAYLOAD:
+            raise FrameError(f"has {4 + len(data):,} bytes, where the limit is {LARGEST_PAYLOAD:,}")
+        return self.head.pack(code, 4 + len(data), len(data)) + data
 
-    def unpack(self, payload: bytes | bytearray) -> tuple[Any, ...]:
-        end = LENGTH.size + int.from_bytes(payload[: LENGTH.size])
-        if len(payload) < end:
-            raise _too_short(payload)
-        return (payload[LENGTH.size : end].decode("utf-8", "surrogateescape"),)
-
-
-@lru_cache(maxsize=256)
-def _value_struct(ints: int, doubles: int, chars: int) -> struct.Struct:
-    if max(ints, doubles, chars) > MOST_ITEMS:
-        raise FrameError(
-            f"has {ints:,} ints, {doubles:,} doubles and {chars:,} chars in a value, "
-            f"where the limit is {MOST_ITEMS:,} of each"
-        )
-    return struct.Struct(f">III{ints}i{doubles}d{chars}s")
+    def unpack(self, frame: bytes) -> tuple[Any, ...]:
+        (data,) = struct.unpack_from(f"{super().unpack(frame)[0]}s", frame, self.head.size)
+        return (data.decode("utf-8", "surrogateescape"),)
 
 
-def _too_short(payload: bytes | bytearray) -> FrameError:
-    return FrameError(f"is shorter than its layout: the payload ends after {len(payload):,} bytes")
+class OneValue(Format):
+    """Some numbers and then a value. Every step is made of these, so each is one call of a remembered `Struct`."""
+
+    def __init__(self, numbers: str = "") -> None:
+        super().__init__(numbers)
+        self.counts = struct.Struct(f">{self.head.size}xIII").unpack_from
+        self.layout = lru_cache(maxsize=256)(self._layout)
+
+    def _layout(self, ints: int, doubles: int, chars: int) -> tuple[struct.Struct, int, slice, slice, slice]:
+        """The frame's `Struct`, the payload's size, and where the numbers, ints and doubles are among the fields."""
+        if max(ints, doubles, chars) > MOST_ITEMS:
+            raise FrameError(
+                f"has {ints:,} ints, {doubles:,} doubles and {chars:,} chars in a value, "
+                f"where the limit is {MOST_ITEMS:,} of each"
+            )
+        whole, first = struct.Struct(f"{self.head.format}III{ints}i{doubles}d{chars}s"), 5 + len(self.numbers)
+        return whole, whole.size - 8, slice(2, first - 3), slice(first, first + ints), slice(first + ints, -1)
+
+    def pack(self, code: int, items: Sequence[Any]) -> bytes:
+        value = items[-1]
+        ints, doubles, chars = len(value.ints), len(value.doubles), len(value.chars)
+        whole, size, _, _, _ = self.layout(ints, doubles, chars)
+        return whole.pack(code, size, *items[:-1], ints, doubles, chars, *value.ints, *value.doubles, value.chars)
+
+    def unpack(self, frame: bytes) -> tuple[Any, ...]:
+        whole, _, numbers, ints, doubles = self.layout(*self.counts(frame))
+        fields = whole.unpack_from(frame)
+        return (*fields[numbers], Value(fields[ints], fields[doubles], fields[-1]))
+
+
+class TwoValues(OneValue):
+    """Some numbers, an observation and an action."""
+
+    def pack(self, code: int, items: Sequence[Any]) -> bytes:
+        payload = super().pack(code, items[:-1])[8:] + VALUE.pack(code, items[-1:])[8:]
+        return HEADER.pack(code, len(payload)) + payload
+
+    def unpack(self, frame: bytes) -> tuple[Any, ...]:
+        first_size = self.layout(*self.counts(frame))[1]
+        return super().unpack(frame) + VALUE.unpack(frame[first_size:])  # The first's last bytes pass for a header.
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,20 +107,9 @@ class Call:
     request: Format
     reply: Format
 
-    def frame(self, layout: Format, items: Sequence[Any]) -> bytes:
-        try:
-            payload = layout.pack(items)
-            if len(payload) > LARGEST_PAYLOAD:
-                raise FrameError(f"has {len(payload):,} bytes, where the limit is {LARGEST_PAYLOAD:,}")
-        except FrameError as error:
-            raise ProtocolError(f"{self.name} cannot send a frame that {error}.") from None
-        except (struct.error, TypeError, UnicodeEncodeError) as error:
-            raise ProtocolError(f"{self.name} can send only 32-bit ints, doubles, bytes and text: {error}.") from None
-        return HEADER.pack(self.code, len(payload)) + payload
 
-
-NOTHING, TEXT, VALUE, REWARD, INT = Format(), Text(), Format(values=1), Format("d"), Format("i")
-REWARD_VALUE, FLAG_REWARD_VALUE = Format("d", 1), Format("id", 1)
+NOTHING, REWARD, INT, TEXT = Format(), Format("d"), Format("i"), Text()
+VALUE, REWARD_VALUE, FLAG_REWARD_VALUE = OneValue(), OneValue("d"), OneValue("id")
 
 AGENT_INIT = Call(4, "agent_init", TEXT, NOTHING)
 AGENT_START = Call(5, "agent_start", VALUE, VALUE)
@@ -120,8 +125,8 @@ ENV_CLEANUP = Call(14, "env_cleanup", NOTHING, NOTHING)
 ENV_MESSAGE = Call(19, "env_message", TEXT, TEXT)
 
 RL_INIT = Call(20, "RL_init", NOTHING, TEXT)
-RL_START = Call(21, "RL_start", NOTHING, Format(values=2))
-RL_STEP = Call(22, "RL_step", NOTHING, Format("id", 2))
+RL_START = Call(21, "RL_start", NOTHING, TwoValues())
+RL_STEP = Call(22, "RL_step", NOTHING, TwoValues("id"))
 RL_CLEANUP = Call(23, "RL_cleanup", NOTHING, NOTHING)
 RL_RETURN = Call(24, "RL_return", NOTHING, REWARD)
 RL_NUM_STEPS = Call(25, "RL_num_steps", NOTHING, INT)

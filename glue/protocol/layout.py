@@ -71,9 +71,17 @@ class Layout:
                 return None
         return digits
 
+    @cached_property
+    def _span(self) -> range:
+        """The ints of the commonest layout, one bounded int, which takes a short cut. Empty for any other."""
+        low, size = self._digits[0] if self._digits and len(self._digits) == 1 else (0, 0)
+        return range(low, low + size)
+
     def decode(self, value: Value, what: str = "Got the value") -> Any:
         """The member of `space` that stands for a value: an int or a new array. `what` begins the complaint."""
         ints, doubles, chars = value.ints, value.doubles, value.chars
+        if len(ints) == 1 and (number := int(ints[0])) in self._span and not (len(doubles) or chars):
+            return number - self._span.start
         if len(ints) != len(self.ints) or len(doubles) != len(self.doubles) or len(chars) > self.chars:
             raise ProtocolError(
                 f"{what} with {len(ints)} int(s), {len(doubles)} double(s) and {len(chars)} char(s), "
@@ -103,10 +111,11 @@ class Layout:
 
     def encode(self, member: Any, what: str = "Got the value") -> Value:
         """The value that a member of `space` stands for. A `Box`'s ints and chars are rounded."""
-        space = self.space
+        if type(member) is int and (number := self._span.start + member) in self._span:
+            return Value((number,))
         if self._digits is not None:
-            if member not in space:
-                raise ProtocolError(f"{what} {member!r}, which is not in {space}.")
+            if member not in self.space:
+                raise ProtocolError(f"{what} {member!r}, which is not in {self.space}.")
             index, ints = int(member), []
             for low, size in reversed(self._digits):
                 index, digit = divmod(index, size)
@@ -116,6 +125,8 @@ class Layout:
         first, last = len(self.ints), len(self.ints) + len(self.doubles)
         if len(vector) != last + self.chars:
             raise ProtocolError(f"{what} {member!r}, but the task spec declares {last + self.chars} number(s).")
+        if not (first or self.chars):
+            return Value((), vector)
         try:
             return Value(tuple(map(round, vector[:first])), vector[first:last], bytes(map(round, vector[last:])))
         except (ValueError, OverflowError):
