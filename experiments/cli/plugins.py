@@ -33,7 +33,10 @@ def find(name: str, role: Role | None = None) -> Any:
             raise ParameterError(f"{name} imports {error.name}. {dialects.advice(name, likely)}") from None
         raise
     if likely := dialects.likely_dialects(maker):
-        raise ProtocolError(f"{name} was written for another interface. {dialects.advice(name, likely)}")
+        raise ProtocolError(
+            f"{name} lacks GlueRL's agent_init(task, rng) or env_init(rng). "
+            f"Was it written for another interface? {dialects.advice(name, likely)}"
+        )
     return maker
 
 
