@@ -43,6 +43,10 @@ class TaskSpec:
         object.__setattr__(self, "discount", real("discount", self.discount, 0, 1))
         object.__setattr__(self, "episodic", flag("episodic", self.episodic))
         object.__setattr__(self, "rewards", _reward_range(self.rewards))
+        if not isinstance(self.extra, str):
+            raise ParameterError(f"TaskSpec's extra must be text; got {self.extra!r}.")
+        if not isinstance(self.problem_type, str) or not spec_text.is_word(self.problem_type or "episodic"):
+            raise ParameterError(f"TaskSpec's problem_type must be one word; got {self.problem_type!r}.")
         if not self.problem_type or self.episodic != _is_episodic(self.problem_type):
             object.__setattr__(self, "problem_type", "episodic" if self.episodic else "continuing")
 
@@ -101,7 +105,7 @@ class OpaqueTask(TaskSpec):
             "have the environment declare them in task spec 3.0."
         )
 
-    observations = actions = discount = property(_refuse)  # type: ignore[assignment]
+    observations = actions = discount = property(_refuse)
 
     @property
     def version(self) -> str | None:

@@ -1,5 +1,6 @@
 """Our plug-ins as RL-Glue sees them: dealing in `Value`s, held to their task spec, and compiled where they can be."""
 
+import logging
 from contextlib import ExitStack
 from typing import Any
 
@@ -15,6 +16,8 @@ from gluerl.protocol.layout import Value
 from gluerl.protocol.remote import ACTION, OBSERVATION
 from gluerl.rl_glue import answer
 from gluerl.task import OpaqueTask, TaskSpec, declared_spaces
+
+log = logging.getLogger(__name__)
 
 
 class Hosted:
@@ -48,6 +51,9 @@ class Hosted:
             loan = ExitStack()
             loan.enter_context(self.accelerator.engaged())
             self.loan = loan
+            if self.accelerator.speed == "plain":
+                log.info("The %s runs as plain Python. %s", self.role, self.accelerator.notes[-1])
+                self.accelerator = None
         if (side := getattr(self.sides, self.role)) is None:
             raise ProtocolError(f"The {self.role} has not been initialised: the experiment must call RL_init first.")
         return side

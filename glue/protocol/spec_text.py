@@ -44,6 +44,10 @@ def write(contents: Contents) -> str:
     return " ".join([*words, "REWARDS", _range_text(rewards, 1), "EXTRA", extra])
 
 
+def is_word(text: str) -> bool:
+    return bool(TOKEN.fullmatch(text))
+
+
 def _space_words(layout: Layout) -> Iterator[str]:
     for keyword, ranges in ("INTS", layout.ints), ("DOUBLES", layout.doubles):
         if ranges:

@@ -38,6 +38,9 @@ class Corridor(Environment):
         self.position = max(0, self.position + (1 if action.intArray[0] == 1 else -1))
         return Reward_observation_terminal(-1.0, holding(Observation(), self.position), self.position == 5)
 
+    def env_cleanup(self):
+        pass
+
     def env_message(self, message):
         return message
 
@@ -55,6 +58,12 @@ class Steady(Agent):
 
     def agent_step(self, reward, observation):
         return holding(Action(), self.action)
+
+    def agent_end(self, reward):
+        pass
+
+    def agent_cleanup(self):
+        pass
 
     def agent_message(self, message):
         if message.isdigit():
