@@ -38,6 +38,9 @@ def describe(error: BaseException, offer_no_compile: bool) -> str:
         # The library's advice is worded for Python.
         message = RUN_KEYWORD.sub(lambda match: f"--{match[1].replace('_', '-')} N", str(error))
         message = message.replace("compile=False", "--no-compile") if offer_no_compile else message
+        message = message.replace(
+            "TileCoding(low=[...], high=[...])", '-a "features=TileCoding(low=[...], high=[...])"'
+        )
         return f"{message} ({place})" if place else message
     if isinstance(error, OSError) and error.strerror and not place:
         return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."

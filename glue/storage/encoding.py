@@ -46,8 +46,8 @@ class Encoder:
         """`where` names the value in messages."""
         if value is None or type(value) in (bool, int, float, str):
             return value
-        if isinstance(value, np.generic) and value.dtype.kind in "biuf":
-            return {"number": value.item(), "dtype": value.dtype.name}
+        if isinstance(value, np.generic) and value.dtype.kind in "biufU":
+            return {"number": value.item(), "dtype": value.dtype.str}
         if isinstance(value, enum.Enum):
             return {"member": value.name, "class": name_of(type(value))}
         if isinstance(value, float):

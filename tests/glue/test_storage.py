@@ -150,6 +150,7 @@ class Homely(Rightward):
         self.column, self.rule, self.part = self.table[:, 1], self.agent_start, Part()
         self.part.owner = self
         self.odds = [Pair(np.float32(0.1), 2**80), {1, "é"}, collections.deque([1], 2), float("inf"), b"x", range(2)]
+        self.odds.append(np.str_("K"))
         self.generators = random.Random(1), np.random.RandomState(2)
 
     def agent_step(self, reward, observation):

@@ -1,0 +1,43 @@
+"""Runs one method as machine code, outside the agent-environment loop."""
+
+import logging
+from functools import cache
+from typing import Any
+
+from gluerl.compilation.marker import is_compiled
+from gluerl.errors import ParameterError
+
+
+def call(instance: Any, method: str, *arguments: Any, compile: bool = True) -> Any:
+    """`instance.method(*arguments)`, compiled if its class is `@compiled` and all that the method uses can be.
+
+    Arguments and result are numbers, arrays, generators and tuples of them; keep objects in attributes. A call
+    costs about 0.1 ms, and Ctrl-C waits for it, so give each a batch of work that lasts under a second.
+    """
+    if not (compile and is_compiled(instance)):
+        return getattr(instance, method)(*arguments)
+    from gluerl.compilation.executables import RefusedError
+    from gluerl.compilation.kinds import conform, kind_of
+    from gluerl.compilation.mirror import mirror_of
+
+    kinds = tuple(None if isinstance(argument, list) else kind_of(argument) for argument in arguments)
+    if None in kinds or not callable(getattr(type(instance), method, None)):
+        raise ParameterError(
+            f"call needs a method's name, then numbers, arrays or tuples; got {method!r}{arguments!r}."
+        )
+    try:
+        mirror = mirror_of(instance, {method: kinds}, False, (type(instance), method, kinds))
+    except RefusedError as error:
+        if error.refusal.firm:
+            raise error.refusal.error() from None
+        _say_once(error.refusal.summary)
+        return getattr(instance, method)(*arguments)
+    try:
+        return mirror.owned(mirror.methods[method](*map(conform, arguments, kinds)))
+    finally:
+        mirror.pull()
+
+
+@cache
+def _say_once(reason: str) -> None:
+    logging.getLogger("gluerl").warning("This runs slower than it could. Not compiled: %s", reason)
