@@ -30,6 +30,8 @@ class Names:
     other_writes: set[str] = field(default_factory=set)
     inherited: set[str] = field(default_factory=set)
     """Attributes of `super()`."""
+    nonlocal_line: int | None = None
+    """Where it assigns a variable of its closure, if it does."""
 
 
 @lru_cache(maxsize=4096)
@@ -91,6 +93,8 @@ def _scan(code: CodeType, first: str | None, free: set[str], names: Names) -> No
         else:
             close()
             root, chain, copied = None, (), False
+            if op == "STORE_DEREF" and name in free and instruction.positions:
+                names.nonlocal_line = instruction.positions.lineno
             if op == "LOAD_GLOBAL" or (op == "LOAD_DEREF" and name in free):
                 root, chain, in_super = "captured", (name,), in_super or name == "super"
             elif "LOAD_FAST" in op or op == "LOAD_DEREF":

@@ -14,6 +14,9 @@ from gluerl.compilation.sources import Source, Unsupported, is_built_in
 
 def substitute(editor: Editor, source: Source) -> dict[str, Chain]:
     """Return the dotted name that each substituted variable stands for."""
+    if line := source.names.nonlocal_line:
+        location = ir.Loc(source.code.co_filename, line)
+        raise because("a `nonlocal` variable cannot change in compiled code. Keep it in an attribute", location)
     chains: dict[str, Chain] = {}
 
     def visit(statement: Any) -> None:

@@ -57,6 +57,16 @@ def imports(self, s):
     import os  # noqa: F401
 
 
+def counter():
+    count = 0
+
+    def counts(self, s):
+        nonlocal count
+        count += 1
+
+    return counts
+
+
 def mixes(self, s):
     return self.values if s > 1 else 1.0
 
@@ -79,6 +89,7 @@ def mixes(self, s):
         (truncates, 2, "a float is put into a list of int64"),
         (imports, 1, "top of the file"),
         (mixes, 1, "two types"),
+        (counter(), 2, "`nonlocal` variable cannot change"),
     ],
 )
 def test_a_refusal_is_short_and_gives_the_file_the_line_and_the_way_out(deed, line, cause):
