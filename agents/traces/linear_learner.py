@@ -67,6 +67,15 @@ class LinearLearner:
         for action in range(self.actions):
             out[action] = self.value(x, action)
 
+    def trace_dot(self, x: FeatureVector, action: int = 0) -> float:
+        """eᵀφ(s, a)."""
+        self.require(x, action)
+        table = self.table
+        e = 0.0
+        for k in range(x.count):
+            e += table[2 * (x.index(k) * self.actions + action) + 1] * x.value(k)
+        return float(self.s * e)
+
     def tolerance(self, value: float) -> float:
         """How far rounding may have moved a value. Values that are closer than this tie."""
         return 1e-14 * (self.cancellation + 100.0 * abs(value))
