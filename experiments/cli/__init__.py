@@ -8,9 +8,11 @@ import typer
 
 from gluerl.experiments.cli.command_check import check_command
 from gluerl.experiments.cli.command_list import list_command
+from gluerl.experiments.cli.command_report import report_command
 from gluerl.experiments.cli.command_reproduce import reproduce_command
 from gluerl.experiments.cli.command_run import run_command
 from gluerl.experiments.cli.command_sockets import agent_command, environment_command, serve_command
+from gluerl.experiments.cli.command_watch import watch_command
 
 app = typer.Typer(
     help="Plug in an agent, plug in an environment, run an experiment.",
@@ -22,6 +24,8 @@ app = typer.Typer(
 )
 app.command("list")(list_command)
 app.command("run")(run_command)
+app.command("watch")(watch_command)
+app.command("report")(report_command)
 app.command("check")(check_command)
 app.command("reproduce")(reproduce_command)
 app.command("serve")(serve_command)

@@ -7,6 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from gluerl import Result
+from gluerl.experiments.figures import COLOURS, new_figure, save_figure
+from gluerl.experiments.plots import style
+from gluerl.experiments.statistics.metrics import cut_short
 from gluerl.spaces import Floats
 
 PICTURE_FORMATS = (".png", ".pdf", ".svg")
@@ -34,8 +37,7 @@ def learning_curve(result: Result, steps: int | None, max_episode_steps: int | N
         x, y = np.cumsum(lengths, dtype=float), result.window_rewards / lengths
         return Curve(x, y, "reward per step", "step", int(lengths[0]))
     returns = result.episode_returns
-    unfinished = result.steps == steps and result.episode_truncated[-1]
-    if unfinished and result.episode_lengths[-1] != max_episode_steps and len(returns) > 1:
+    if cut_short(result.episode_lengths, result.episode_truncated, steps, max_episode_steps):
         returns = returns[:-1]  # The end of the run cut it short, so its return says nothing about the agent.
     return Curve(np.arange(1.0, len(returns) + 1), returns, "return", "episode")
 
@@ -66,28 +68,22 @@ def write_csv(result: Result, path: Path) -> None:
 
 
 def draw(curve: Curve, title: str, path: Path) -> None:
-    from matplotlib.figure import Figure
-    from matplotlib.ticker import MaxNLocator
-
-    figure = Figure(figsize=(7, 4.2), layout="constrained")
+    figure = new_figure(7, 4.2)
     axes = figure.add_subplot()
     points = len(curve.y)
     if points <= 2 * MEANS:
-        axes.plot(curve.x, curve.y, marker=".")
+        axes.plot(curve.x, curve.y, color=COLOURS[0], marker=".")
     else:
         for blocks, alpha, width in ((MOST_POINTS, 0.3, 0.8), (MEANS, 1.0, 2.0)):
             size = -(-points // blocks)
             label = f"mean of {curve.span(size)}" if size * curve.units_per_point > 1 else f"each {curve.unit}"
             x, y = _block_means(curve.x, size), _block_means(curve.y, size)
-            axes.plot(x, y, color="C0", label=label, alpha=alpha, linewidth=width)
+            axes.plot(x, y, color=COLOURS[0], label=label, alpha=alpha, linewidth=width)
         figure.legend(loc="outside lower center", ncols=2, frameon=False)
-    axes.set_title(title, parse_math=False)
-    axes.set(xlabel=curve.unit.capitalize(), ylabel=curve.quantity.capitalize())
-    axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
-    axes.xaxis.set_major_formatter("{x:,.0f}")
-    axes.spines[["top", "right"]].set_visible(False)
-    axes.grid(alpha=0.25)
-    figure.savefig(path, dpi=150)
+    axes.set_title(style.literal(title))
+    style.tidy(axes, curve.unit.capitalize(), curve.quantity.capitalize())
+    style.count_along_x(axes)
+    save_figure(figure, path)
 
 
 def _block_means(values: Floats, size: int) -> Floats:

@@ -1,0 +1,115 @@
+"""What the plots share: literal text, colours, legends, and the caption that says what was drawn."""
+
+import textwrap
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gluerl.errors import ParameterError
+from gluerl.experiments.figures import COLOURS
+from gluerl.experiments.statistics.intervals import Estimate, plural
+
+if TYPE_CHECKING:
+    from matplotlib.artist import Artist
+    from matplotlib.axes import Axes
+
+MOST_LINES = 24
+MOST_INSIDE = 4  # A longer legend goes beside the axes.
+NOTE = "#444444"
+CHARACTERS_PER_INCH = 15
+
+
+def literal(text: object) -> str:
+    """Text that Matplotlib shows as it is, and that an SVG file can hold."""
+    shown = (each if each.isprintable() or each == "\n" else repr(each)[1:-1] for each in str(text))
+    return "".join(shown).replace("$", r"\$")
+
+
+def wrapped(text: str, width: int) -> str:
+    return literal(textwrap.fill(text, width))
+
+
+def colours(count: int) -> list[Any]:
+    """Distinct colours for a few lines. Many are nearly always in order, and get a ramp."""
+    from matplotlib import colormaps
+
+    if count > MOST_LINES:
+        raise ParameterError(
+            f"That would be {count:,} lines, and a plot holds {MOST_LINES}. Choose some with results.where(...)."
+        )
+    if count <= len(COLOURS):
+        return list(COLOURS[:count])
+    return [tuple(colour) for colour in colormaps["plasma"](np.linspace(0, 0.85, count))]
+
+
+def tidy(axes: "Axes", xlabel: str, ylabel: str) -> None:
+    axes.set(xlabel=literal(xlabel), ylabel=wrapped(ylabel, 48), axisbelow=True)
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.grid(alpha=0.25)
+
+
+def count_along_x(axes: "Axes") -> None:
+    from matplotlib.ticker import MaxNLocator
+
+    axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1, steps=[1, 2, 2.5, 5, 10]))
+    axes.xaxis.set_major_formatter("{x:,.0f}")
+
+
+def legend(axes: "Axes", handles: Sequence["Artist"], labels: Sequence[str], beside: bool = False) -> None:
+    if not any(labels):
+        return
+    place: dict[str, Any] = {"loc": "best"}
+    if beside or len(labels) > MOST_INSIDE:
+        place = {"loc": "upper left", "bbox_to_anchor": (1.01, 1), "borderaxespad": 0}
+    # Matplotlib would leave out a label that begins with an underscore.
+    made = axes.legend(handles, ["-"] * len(labels), frameon=False, fontsize="small", labelspacing=0.35, **place)
+    for text, label in zip(made.get_texts(), labels, strict=True):
+        text.set_text(wrapped(label, 36))
+
+
+def caption(axes: "Axes", sentences: Iterable[str]) -> None:
+    """Small print under the x label."""
+    inches = axes.bbox.width / axes.figure.dpi
+    axes.annotate(
+        wrapped(" ".join(filter(None, sentences)), max(30, int(inches * CHARACTERS_PER_INCH))),
+        (0, 0),
+        (0, -6),
+        xycoords=("axes fraction", axes.xaxis.label),
+        textcoords="offset points",
+        va="top",
+        fontsize=8,
+        color=NOTE,
+        gid="caption",
+    )
+
+
+def statement(estimates: Sequence[Estimate], mark: str = "", pointwise: bool = False) -> str:
+    """What the means are of, and what each band or bar is."""
+
+    def runs(some: Iterable[Estimate]) -> str:
+        counts = sorted({each.runs for each in some})
+        return plural(counts[0], "run") if len(counts) == 1 else f"{counts[0]:,} to {counts[-1]:,} runs"
+
+    if all(each.runs == 1 for each in estimates):
+        return "One run each." if len(estimates) > 1 else "One run."
+    kinds = {each.band: [other for other in estimates if other.band == each.band] for each in estimates if each.band}
+    bands = [kind if len(kinds) == 1 else f"{kind} for {runs(some)}" for kind, some in kinds.items()]
+    return f"Mean of {runs(estimates)}." + f" {mark}: {'pointwise ' * pointwise}{', '.join(bands)}." * bool(bands)
+
+
+def without_runaways(values: ArrayLike) -> tuple[float, float] | None:
+    """The range of the ordinary values, if others are a thousand times the median and would flatten them."""
+    values = np.asarray(values, dtype=np.float64)
+    values = values[np.isfinite(values)]
+    sizes = np.abs(values)
+    if not len(values) or not 0 < 1000 * (median := np.quantile(sizes, 0.5, method="lower")) < sizes.max():
+        return None
+    ordinary = values[sizes <= 3 * median]
+    return float(ordinary.min()), float(ordinary.max())
+
+
+def show_range(axes: "Axes", low: float, high: float) -> None:
+    margin = 0.08 * (high - low or abs(high) or 1)
+    axes.set_ylim(low - margin, high + margin)
