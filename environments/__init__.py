@@ -1,9 +1,21 @@
 """The built-in tasks. Each can start from a given state, and can draw itself with a trajectory."""
 
+from gluerl.environments.bicycle import Bicycle
+from gluerl.environments.chain_walk import ChainWalk
 from gluerl.environments.episodic_puddle_world import EpisodicPuddleWorld
+from gluerl.environments.finite_environment import FiniteEnvironment
 from gluerl.environments.mountain_car import MountainCar
 from gluerl.environments.puddle_world import PuddleWorld
 from gluerl.environments.random_walk import RandomWalk
 from gluerl.environments.ship_steering import ShipSteering
 
-__all__ = ["EpisodicPuddleWorld", "MountainCar", "PuddleWorld", "RandomWalk", "ShipSteering"]
+__all__ = [
+    "Bicycle",
+    "ChainWalk",
+    "EpisodicPuddleWorld",
+    "FiniteEnvironment",
+    "MountainCar",
+    "PuddleWorld",
+    "RandomWalk",
+    "ShipSteering",
+]

@@ -45,3 +45,17 @@ def draw_path(axes: "Axes", x: Floats, y: Floats) -> None:
     if len(x):
         axes.plot(x, y, color=PATH, linewidth=1.2, zorder=3, label="trajectory")
         axes.scatter(x[[0, -1]], y[[0, -1]], facecolors=["white", PATH], edgecolors=PATH, zorder=4, clip_on=False)
+
+
+def draw_walk(axes: "Axes", states: int, trajectory: ArrayLike | None) -> None:
+    """A row of states, and a sequence of them running down from it."""
+    from matplotlib.ticker import MaxNLocator
+
+    (visited,) = columns(trajectory, 1)
+    if states <= 50:  # More would run together.
+        axes.plot(np.arange(states), np.zeros(states), "o", color=INK)
+    draw_path(axes, visited, np.arange(len(visited), dtype=np.float64))
+    steps = max(len(visited) - 1, 1)
+    axes.set(ylim=(1.05 * steps, -0.12 * steps), xlabel="state", ylabel="step")
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
+    axes.yaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))

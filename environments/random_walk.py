@@ -6,8 +6,8 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
-from gluerl import Discrete, Environment, ProtocolError, Step, TaskSpec, compiled
-from gluerl.environments.drawing import GOAL, INK, axes_or_new, columns, draw_path
+from gluerl import Discrete, Environment, FiniteModel, ProtocolError, Step, TaskSpec, compiled
+from gluerl.environments.drawing import GOAL, INK, axes_or_new, draw_walk
 from gluerl.environments.settings import Source, optional
 from gluerl.parameters import Setting, real, whole
 from gluerl.spaces import Floats
@@ -77,34 +77,35 @@ class RandomWalk(Environment):
         reward = self.left_reward if target < 0 else self.right_reward if target >= self.states else 0.0
         return Step(reward, self.state, target != self.state, False)
 
-    def true_values(self) -> Floats:
-        """The expected return from each state: the solution of (I − P)v = r, whose matrix is symmetric and banded."""
-        from scipy.linalg import cho_solve_banded, cholesky_banded
+    def model(self) -> FiniteModel:
+        reach = min(self.jump, self.states)  # All longer moves leave the row, just as these do.
+        moves = np.r_[-reach:0, 1 : reach + 1].astype(np.int32)
+        state = np.arange(self.states, dtype=np.int32)[:, None]
+        target = state + moves
+        return FiniteModel.from_outcomes(
+            self.states,
+            1,
+            state=state,
+            action=0,
+            probability=np.where(abs(moves) == reach, self.jump - reach + 1, 1) / (2 * self.jump),
+            next_state=target.clip(0, self.states - 1),
+            reward=np.select([target < 0, target >= self.states], [self.left_reward, self.right_reward]),
+            terminal=(target < 0) | (target >= self.states),
+            discount=1.0,
+            start=self.first_state,
+        )
 
-        chance = 1 / (2 * self.jump)
-        leaves_left = chance * np.maximum(self.jump - np.arange(self.states), 0)
-        rewards = self.left_reward * leaves_left + self.right_reward * leaves_left[::-1]
-        bands = np.full((min(self.jump + 1, self.states), self.states), -chance, order="F")
-        bands[0] = 1.0
-        factor = cholesky_banded(bands, lower=True, overwrite_ab=True)
-        return np.asarray(cho_solve_banded((factor, True), rewards), dtype=np.float64)
+    def true_values(self) -> Floats:
+        """The expected return from each state."""
+        return self.model().values(np.ones((self.states, 1)))
 
     def draw(self, axes: "Axes | None" = None, trajectory: ArrayLike | None = None) -> "Axes":
         """Draw the row of states between its exits, and a sequence of observations running down from it."""
-        from matplotlib.ticker import MaxNLocator
-
-        (visited,) = columns(trajectory, 1)
         axes = axes_or_new(axes)
         margin = max(1, self.states / 25)
         exits = -margin, self.states - 1 + margin
         axes.plot(exits, (0, 0), "s-", color=INK, markerfacecolor=GOAL, markeredgewidth=0, markersize=12, linewidth=1)
-        if self.states <= 50:  # More would run together.
-            axes.plot(np.arange(self.states), np.zeros(self.states), "o", color=INK)
         for x, reward in zip(exits, (self.left_reward, self.right_reward), strict=True):
             axes.annotate(f"{reward:+g}" if reward else "0", (x, 0), (0, 10), textcoords="offset points", ha="center")
-        draw_path(axes, visited, np.arange(len(visited), dtype=np.float64))
-        steps = max(len(visited) - 1, 1)
-        axes.set(ylim=(1.05 * steps, -0.12 * steps), xlabel="state", ylabel="step")
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
-        axes.yaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
+        draw_walk(axes, self.states, trajectory)
         return axes

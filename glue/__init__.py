@@ -3,6 +3,7 @@
 from gluerl.compilation.marker import compiled
 from gluerl.conformance import check_agent, check_environment
 from gluerl.errors import CompileError, DivergedError, GlueError, ParameterError, ProtocolError, StorageError, TaskError
+from gluerl.finite_model import FiniteModel
 from gluerl.interfaces import Agent, Environment, Step
 from gluerl.protocol.clients import connect_agent, connect_environment
 from gluerl.protocol.connection import PeerError
@@ -25,6 +26,7 @@ __all__ = [
     "Discrete",
     "DivergedError",
     "Environment",
+    "FiniteModel",
     "GlueError",
     "Listener",
     "ParameterError",

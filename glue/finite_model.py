@@ -1,0 +1,231 @@
+"""Finite Markov decision processes, stored sparsely."""
+
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from gluerl.errors import ParameterError
+from gluerl.markov_chains import discounted_sum, idle_states
+from gluerl.parameters import Configurable, real, whole
+from gluerl.spaces import Discrete, Floats
+from gluerl.task import TaskSpec
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+Sparse: TypeAlias = "csr_array[np.float64, tuple[int, int]]"
+Ints: TypeAlias = NDArray[np.int64]
+
+SLACK = 1e-6
+"""How far from 1 probabilities may sum. They are then scaled to sum to 1."""
+MOST_PAIRS = 2**28
+
+
+class FiniteModel(Configurable):
+    """For each state and action, a list of outcomes: a probability, a next state, a reward and whether it ends there.
+
+    Args:
+        transitions: P(s′ | s, a), as an array [s, a, s′] or as a SciPy sparse matrix with the rows s · actions + a.
+        rewards: An array [s], for leaving s; or [s, a]; or [s, a, s′], which may be sparse like `transitions`.
+        discount: γ.
+        start: The first state, or the probability of each.
+        terminal: The states that end an episode when entered. Their own rows are not read.
+
+    Attributes:
+        states, actions: How many there are.
+        transitions: The sparse matrix of the outcomes that go on, so a row sums to 1 less its chance of ending.
+        rewards: The expected reward [s, a].
+        endings: The chance of ending [s, a].
+        start: The probability of each first state.
+        first, probability, next_state, reward, terminal: The outcomes. Row i has those from first[i] to first[i + 1].
+    """
+
+    def __init__(
+        self, transitions: Any, rewards: Any, discount: float, start: ArrayLike = 0, terminal: ArrayLike = ()
+    ) -> None:
+        from scipy.sparse import coo_array, csr_array, issparse
+
+        if not issparse(transitions):
+            table = finite_array("transitions", transitions)
+            if table.ndim != 3 or table.shape[0] != table.shape[2] or not table.size:
+                raise ParameterError(f"transitions must have the shape (states, actions, states); got {table.shape}.")
+            transitions = table.reshape(-1, len(table))
+        matrix = coo_array(transitions)
+        rows, states = matrix.shape
+        if not rows or not states or rows % states:
+            raise ParameterError(f"Sparse transitions need the shape (states · actions, states); got {matrix.shape}.")
+        actions = rows // states
+        state, action = np.divmod(matrix.row, actions)
+        if issparse(rewards) and rewards.shape == matrix.shape:
+            reward = np.ravel(csr_array(rewards)[matrix.row, matrix.col]) if matrix.nnz else matrix.data
+        else:
+            table = finite_array("rewards", rewards)
+            if not table.ndim or table.shape != (states, actions, states)[: table.ndim]:
+                shapes = f"({states},), ({states}, {actions}) or ({states}, {actions}, {states})"
+                raise ParameterError(f"rewards must have the shape {shapes}; got {table.shape}.")
+            reward = table[(state, action, matrix.col)[: table.ndim]]
+        ends = np.unique(indices("terminal", terminal, states))
+        live = ~np.isin(state, ends)
+        resting = ends[:, None], np.arange(actions), 1.0, ends[:, None], 0.0
+        outcomes = [
+            np.append(column[live], np.broadcast_to(rest, (len(ends), actions)))
+            for column, rest in zip((state, action, matrix.data, matrix.col, reward), resting, strict=True)
+        ]
+        self._store(states, actions, [*outcomes, np.isin(outcomes[3], ends)], discount, start)
+
+    @classmethod
+    def from_outcomes(
+        cls,
+        states: int,
+        actions: int,
+        *,
+        state: ArrayLike,
+        action: ArrayLike,
+        probability: ArrayLike,
+        next_state: ArrayLike,
+        reward: ArrayLike,
+        terminal: ArrayLike = False,
+        discount: float,
+        start: ArrayLike = 0,
+    ) -> "FiniteModel":
+        """The model with these outcomes, in any order. The six arrays are broadcast together, and repeats add up."""
+        model = cls.__new__(cls)
+        outcomes = [state, action, probability, next_state, reward, terminal]
+        model._store(whole("states", states), whole("actions", actions), outcomes, discount, start)
+        return model
+
+    def _store(self, states: int, actions: int, outcomes: list[Any], discount: float, start: ArrayLike) -> None:
+        from scipy.sparse import csr_array
+
+        pairs = whole("states × actions", states * actions, 1, MOST_PAIRS)
+        self.states, self.actions, self.discount = states, actions, real("discount", discount, 0, 1)
+        self.start = _start(start, states)
+        row, *columns = _by_row(states, actions, *outcomes)
+        self.probability, self.next_state, self.reward, self.terminal = columns
+        sums = np.bincount(row, self.probability, pairs)
+        if (wrong := np.abs(sums - 1) > SLACK).any():
+            state, action = divmod(int(wrong.argmax()), actions)
+            raise ParameterError(
+                f"The probabilities of state {state} and action {action} sum to {sums[wrong][0]:.9g}, not 1. "
+                "Give each pair all its outcomes, and mark those that end the episode as terminal."
+            )
+        self.probability /= sums[row]
+        self.first = np.searchsorted(row, np.arange(pairs + 1, dtype=row.dtype))
+        self.rewards = np.add.reduceat(self.probability * self.reward, self.first[:-1]).reshape(states, actions)
+        self.endings = np.add.reduceat(self.probability * self.terminal, self.first[:-1]).reshape(states, actions)
+        first = self.first.astype(np.int32) if len(row) < 2**31 else self.first.copy()
+        parts = self.probability * ~self.terminal, self.next_state.copy(), first
+        self.transitions: Sparse = csr_array(parts, shape=(pairs, states))
+        self.transitions.sum_duplicates()
+        self.transitions.eliminate_zeros()
+        for array in self.start, self.rewards, self.endings, self.first, *columns:
+            array.flags.writeable = False  # They must go on agreeing with one another.
+
+    @property
+    def task(self) -> TaskSpec:
+        return TaskSpec(Discrete(self.states), Discrete(self.actions), self.discount, bool(self.terminal.any()))
+
+    def moves(self, policy: Floats) -> Sparse:
+        """P_π(s, s′) = Σ_a π[s, a] P(s′|s, a)."""
+        from scipy.sparse import csr_array
+
+        rows = np.flatnonzero(policy).astype(np.int32)
+        parts = policy.ravel()[rows], (rows // self.actions, rows)
+        return csr_array(parts, shape=(self.states, policy.size)) @ self.transitions
+
+    def values(self, policy: Floats) -> Floats:
+        """V = (I − γP_π)⁻¹ r_π, for probabilities π[s, a]. `policy_evaluation` checks its input, and calls this."""
+        moves = self.moves(policy)
+        if self.discount == 1:
+            moves.data *= np.repeat(~idle_states(self, policy, moves, "the policy"), np.diff(moves.indptr))
+        return discounted_sum(moves, self.discount, (policy * self.rewards).sum(axis=1))
+
+    def with_rewards(self, rewards: ArrayLike) -> "FiniteModel":
+        """The same dynamics, paying `rewards[s]` for leaving s, or `rewards[s, a]`."""
+        table = finite_array("rewards", rewards)
+        if table.shape not in ((self.states,), self.rewards.shape):
+            raise ParameterError(f"rewards need the shape {(self.states,)} or {self.rewards.shape}; got {table.shape}.")
+        model = FiniteModel.__new__(FiniteModel)
+        vars(model).update(vars(self))
+        model.rewards = np.broadcast_to(table.reshape(self.states, -1).copy(), self.rewards.shape)
+        model.reward = np.repeat(model.rewards, np.diff(self.first))
+        return model
+
+    def __repr__(self) -> str:
+        return f"<FiniteModel: {self.states:,} states, {self.actions:,} actions, discount {self.discount:g}>"
+
+
+def _by_row(
+    states: int, actions: int, state: Any, action: Any, probability: Any, next_state: Any, reward: Any, terminal: Any
+) -> list[NDArray[Any]]:
+    """New arrays of the possible outcomes, sorted by row: the row, probability, next state, reward and terminal."""
+    state, action = indices("state", state, states, np.int32), indices("action", action, actions, np.int32)
+    probability, next_state = (
+        finite_array("probability", probability),
+        indices("next_state", next_state, states, np.int32),
+    )
+    if probability.min(initial=0) < 0:
+        raise ParameterError(f"Probabilities cannot be negative; got {probability.min():g}.")
+    rest = probability, next_state, finite_array("reward", reward), indices("terminal", terminal, 2, np.bool_)
+    try:
+        columns = np.broadcast_arrays(np.atleast_1d(state * actions + action), *rest)
+    except ValueError:
+        shapes = ", ".join(str(column.shape) for column in (state, action, *rest))
+        raise ParameterError(f"The outcomes' arrays must have shapes that broadcast together; got {shapes}.") from None
+    possible = columns[1] > 0
+    row, *others = (column[possible] for column in columns)
+    order = np.argsort(row, kind="stable") if (row[1:] < row[:-1]).any() else slice(None)
+    return [column[order] for column in (row, *others)]
+
+
+def _start(start: ArrayLike, states: int) -> Floats:
+    chances = finite_array("start", start)
+    if not chances.ndim:
+        return np.bincount([whole("start", chances.item(), 0, states - 1)], minlength=states).astype(np.float64)
+    if chances.shape != (states,):
+        raise ParameterError(f"start must be a state, or {states:,} probabilities; got the shape {chances.shape}.")
+    return distributions("start", chances)
+
+
+def finite_array(name: str, value: Any) -> Floats:
+    try:
+        array = np.asarray(value, dtype=np.float64)
+    except (TypeError, ValueError):
+        raise ParameterError(f"{name} must be an array of numbers; got {value!r:.80}.") from None
+    if not np.isfinite(array).all():
+        place = np.argwhere(~np.isfinite(array))[0].tolist()
+        raise ParameterError(f"{name} must be finite; got {array[tuple(place)]}{f' at {place}' * bool(place)}.")
+    return array
+
+
+def indices(name: str, value: Any, count: int, dtype: type = np.int64) -> NDArray[Any]:
+    """The value as an array of whole numbers from 0 to `count` − 1."""
+    is_whole = isinstance(value, np.ndarray) and value.dtype.kind in "biu"
+    if dtype is not np.bool_ and (is_whole or isinstance(value, list | tuple)) and np.asarray(value).dtype == np.bool_:
+        raise ParameterError(f"{name} must hold numbers, not true and false. np.flatnonzero turns a mask into them.")
+    array = value if is_whole else finite_array(name, value)
+    if (bad := (array < 0) | (array >= count) | (False if is_whole else array % 1 != 0)).any():
+        raise ParameterError(f"{name} must hold whole numbers from 0 to {count - 1:,}; got {array[bad][0]:g}.")
+    return np.asarray(array, dtype)
+
+
+def distributions(name: str, chances: Floats) -> Floats:
+    """Probabilities along the last axis, scaled to sum to 1."""
+    sums = chances.sum(axis=-1, keepdims=True)
+    if (bad := (np.abs(sums[..., 0] - 1) > SLACK) | (chances < 0).any(axis=-1)).any():
+        row = f"row {bad.argmax()} of " if bad.ndim else ""
+        raise ParameterError(
+            f"Probabilities are at least 0 and sum to 1, but {row}{name} sums to {sums[bad][0, 0]:.9g} "
+            f"and its least is {chances[bad][0].min():g}."
+        )
+    return np.asarray(chances / sums)
+
+
+def model_of(value: Any) -> FiniteModel:
+    """A model, or that of an environment."""
+    if not isinstance(value, type) and callable(getattr(value, "model", None)):
+        value = value.model()
+    if not isinstance(value, FiniteModel):
+        raise ParameterError(f"Expected a FiniteModel, or an environment with a model() method; got {value!r:.80}.")
+    return value
