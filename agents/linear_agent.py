@@ -1,23 +1,27 @@
 """What the linear agents have in common: features, a clock, and the parameters α, γ and λ."""
 
 import copy
-from typing import Any
+from typing import Any, cast
 
 from numpy.random import Generator
 
 from gluerl import Agent, Discrete, ParameterError, ProtocolError, TaskSpec, compiled
+from gluerl.agents.approximators.base import Approximator, approximator_parameter
+from gluerl.agents.approximators.gradient_learner import GradientLearner, Unencoded
 from gluerl.agents.defaults import Chosen, left_out, optional
 from gluerl.agents.features import Features, FeatureVector, OneHot, TileCoding
 from gluerl.agents.schedules import Clock, Scheduled, scheduled
 from gluerl.agents.traces import LinearLearner
-from gluerl.checked import observation_check
+from gluerl.checked import accepts_tuples, observation_check
 from gluerl.parameters import Setting, real
 from gluerl.spaces import Floats
 
 ALPHA_LIMIT = 1e100
+AS_ITS_FEATURES_DO = property(lambda agent: accepts_tuples(agent.encoder))
+"""The `accepts_tuples` of an agent that shows observations to nothing else."""
 
 
-def _features(name: str, value: Any) -> Features | None:
+def features_parameter(name: str, value: Any) -> Features | None:
     if value is None or isinstance(value, Features):
         return value
     raise ParameterError(f"{name} must be a feature map, such as TileCoding(tilings=8, tiles=8); got {value!r}.")
@@ -27,10 +31,11 @@ def _features(name: str, value: Any) -> Features | None:
 class LinearAgent(Agent):
     """After `agent_init`, `encoder` is the agent's own copy of its features, fitted to the task."""
 
-    features: Setting[Features | None] = Setting(_features)
+    features: Setting[Features | None] = Setting(features_parameter)
     alpha: Setting[Any] = Setting(optional, scheduled, ALPHA_LIMIT)
     gamma: Setting[Any] = Setting(optional, real, 0, 1)
     lambda_: Setting[Scheduled] = Setting(scheduled, 1)
+    approximator: Setting[Approximator | None] = Setting(approximator_parameter)
     learner: LinearLearner
 
     def __init__(
@@ -40,12 +45,17 @@ class LinearAgent(Agent):
         gamma: float | None,
         lambda_: Scheduled,
         initial_value: float = 0.0,
+        approximator: Approximator | None = None,
     ) -> None:
         self.features, self.alpha, self.gamma, self.lambda_ = features, alpha, gamma, lambda_
-        self.initial_value = real("initial_value", initial_value)
+        self.initial_value, self.approximator = real("initial_value", initial_value), approximator
+        if approximator is not None and features is not None:
+            raise ParameterError("An approximator takes the place of features. Give one or the other.")
 
     def agent_init(self, task: TaskSpec, rng: Generator) -> None:
-        default = OneHot if isinstance(task.observations, Discrete) else TileCoding
+        default: Any = OneHot if isinstance(task.observations, Discrete) else TileCoding
+        if self.approximator is not None:
+            default = Unencoded
         self.encoder: Features = copy.copy(self.features) or default()  # Agents may share one feature map.
         self.encoder.setup(task.observations)
         self.x, self.x_next = self.encoder.vector(), self.encoder.vector()
@@ -59,15 +69,23 @@ class LinearAgent(Agent):
         self.learning = not frozen
 
     def default_alpha(self) -> Any:
-        return Chosen(0.1 / self.encoder.active)
+        return Chosen(0.1 / self.encoder.active if self.approximator is None else 0.01)
 
     def new_learner(self, actions: int, traces: str) -> LinearLearner:
+        if self.approximator is not None:
+            return cast(LinearLearner, self.new_gradient_learner(copy.copy(self.approximator), actions, traces))
         learner = LinearLearner(self.encoder, actions, traces)
-        if self.initial_value:
-            if not (self.x.binary and self.x.full):
-                raise ParameterError("initial_value needs tabular or tile-coded features. Set learner.weights instead.")
+        if self.initial_value and self.x.binary and self.x.full:
             learner.weights = self.initial_value / self.encoder.active
+        elif self.initial_value:
+            learner.offset = self.initial_value  # No weights need give the same value everywhere.
         return learner
+
+    def new_gradient_learner(self, approximator: Approximator, actions: int, traces: str) -> GradientLearner:
+        if traces != "accumulating":
+            raise ParameterError(f'{traces} traces need binary features. An approximator needs traces="accumulating".')
+        theta = approximator.setup(self.task.observations, actions, self.rng)
+        return GradientLearner(approximator, theta, actions, self.initial_value)
 
     def begin_episode(self) -> None:
         self.learner.require_sound()

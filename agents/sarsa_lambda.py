@@ -4,21 +4,19 @@ from typing import Any
 
 from gluerl import compiled
 from gluerl.agents.action_value_agent import ActionValueAgent
-from gluerl.checked import accepts_tuples
+from gluerl.agents.linear_agent import AS_ITS_FEATURES_DO
 
 
 @compiled
 class SarsaLambda(ActionValueAgent):
-    """On-policy control: learns the values of the ε-greedy policy that it follows.
+    """On-policy control: learns the values of the exploring policy that it follows.
 
         δ = r + γQ(s′, a′) − Q(s, a);   mark φ(s, a);   θ += αδe;   e ← γλe
 
     It takes the parameters of `ActionValueAgent`. With λ = 0 it is one-step Sarsa.
     """
 
-    @property
-    def accepts_tuples(self) -> bool:
-        return accepts_tuples(self.encoder)
+    accepts_tuples = AS_ITS_FEATURES_DO
 
     def agent_step(self, reward: float, observation: Any) -> int:
         action = self.choose(observation)

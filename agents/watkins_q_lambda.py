@@ -4,7 +4,7 @@ from typing import Any
 
 from gluerl import compiled
 from gluerl.agents.action_value_agent import ActionValueAgent
-from gluerl.checked import accepts_tuples
+from gluerl.agents.linear_agent import AS_ITS_FEATURES_DO
 
 
 @compiled
@@ -17,13 +17,11 @@ class WatkinsQLambda(ActionValueAgent):
     It takes the parameters of `ActionValueAgent`. With λ = 0 it is one-step Q-learning.
     """
 
-    @property
-    def accepts_tuples(self) -> bool:
-        return accepts_tuples(self.encoder)
+    accepts_tuples = AS_ITS_FEATURES_DO
 
     def agent_step(self, reward: float, observation: Any) -> int:
         action = self.choose(observation)
-        greedy = self.q_next[action] >= self.greedy_threshold()
+        greedy = self.q_next[action] >= self.greedy_threshold(self.q_next)
         decay = self.gamma * self.trace_decay() if greedy else 0.0
         self.learn(target=reward + self.gamma * self.best_value(), decay=decay)
         return self.take(action)

@@ -114,6 +114,7 @@ class CheckedEnvironment:
     def __init__(self, environment: Any, task: TaskSpec, tuples: bool) -> None:
         name = type(environment).__name__
         self.plugin = environment
+        tuples = tuples and task.allowed is None  # That function is promised arrays.
         self.observations = observation_check(declared_spaces(task)[0], f"{name} returned the observation", tuples)
         self.complaint = name + " returned the reward {!r}, but a reward must be one finite number."
 
@@ -138,12 +139,19 @@ class CheckedAgent:
         self.plugin = agent
         self.listener = agent if hasattr(agent, "agent_cutoff") else Indifferent()
         self.actions = action_check(declared_spaces(task)[1], role)
+        self.allowed, self.complaint = task.allowed, role + " {}: the task does not allow it in {}."
 
     def agent_start(self, observation: Any) -> Any:
-        return self.actions.admit(self.plugin.agent_start(observation))
+        return self.admit(observation, self.plugin.agent_start(observation))
 
     def agent_step(self, reward: float, observation: Any) -> Any:
-        return self.actions.admit(self.plugin.agent_step(reward, observation))
+        return self.admit(observation, self.plugin.agent_step(reward, observation))
+
+    def admit(self, observation: Any, value: Any) -> Any:
+        action = self.actions.admit(value)
+        if self.allowed is not None and not self.allowed(observation, action):
+            raise ProtocolError(self.complaint, action, observation)
+        return action
 
     def agent_end(self, reward: float) -> None:
         self.plugin.agent_end(reward)

@@ -1,9 +1,11 @@
 """What an environment tells an agent about the task before it starts."""
 
 import math
+from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
+from gluerl.action_sets import action_set
 from gluerl.errors import ParameterError, TaskError
 from gluerl.parameters import flag, real
 from gluerl.protocol import spec_text
@@ -23,6 +25,8 @@ class TaskSpec:
     discount: float = 1.0
     episodic: bool = True
     _: KW_ONLY
+    allowed: Callable[[Any, int], bool] | None = field(default=None, repr=False, compare=False)
+    """Whether an action may be taken, as a function of (observation, action), if that depends on the state."""
     rewards: Range = field(default=(None, None), repr=False)
     extra: str = field(default="", repr=False)
     problem_type: str = field(default="", repr=False)
@@ -40,6 +44,7 @@ class TaskSpec:
             layout = getattr(self, layout_name)
             if layout is getattr(TaskSpec, layout_name) or layout.space != space:
                 object.__setattr__(self, layout_name, Layout.of(space))
+        object.__setattr__(self, "allowed", action_set(self.allowed, self.actions))
         object.__setattr__(self, "discount", real("discount", self.discount, 0, 1))
         object.__setattr__(self, "episodic", flag("episodic", self.episodic))
         object.__setattr__(self, "rewards", _reward_range(self.rewards))

@@ -1,8 +1,12 @@
-"""Choosing among action values."""
+"""Choosing among action values. An action that is not allowed has the value −∞."""
+
+import math
 
 from numpy.random import Generator
 
 from gluerl.spaces import Floats
+
+ANY_ALLOWED = -1e308
 
 
 def largest(q: Floats, actions: int) -> float:
@@ -12,10 +16,14 @@ def largest(q: Floats, actions: int) -> float:
     return float(best)
 
 
-def epsilon_greedy(q: Floats, actions: int, good_enough: float, epsilon: float, rng: Generator) -> int:
+def epsilon_greedy(
+    q: Floats, actions: int, good_enough: float, epsilon: float, rng: Generator, restricted: bool = False
+) -> int:
     """With probability ε any action; otherwise one of those whose value is `good_enough`, all equally likely."""
     if epsilon > 0.0 and rng.random() < epsilon:
-        return int(rng.random() * actions)
+        if not restricted:
+            return int(rng.random() * actions)
+        good_enough = ANY_ALLOWED
     choice = ties = 0
     for action in range(actions):
         if q[action] >= good_enough:
@@ -23,3 +31,22 @@ def epsilon_greedy(q: Floats, actions: int, good_enough: float, epsilon: float, 
             if ties == 1 or rng.random() * ties < 1.0:
                 choice = action
     return choice
+
+
+def share_equally(q: Floats, actions: int, good_enough: float, p: Floats) -> None:
+    """Write into p the distribution that is uniform over the actions whose value is `good_enough`."""
+    ties = 0
+    for action in range(actions):
+        ties += int(q[action] >= good_enough)
+    for action in range(actions):
+        p[action] = 1.0 / ties if q[action] >= good_enough else 0.0
+
+
+def blend_in_uniform(q: Floats, actions: int, epsilon: float, p: Floats) -> None:
+    """p ← (1 − ε)p + ε · the uniform distribution over the allowed actions."""
+    allowed = 0
+    for action in range(actions):
+        allowed += int(q[action] > -math.inf)
+    for action in range(actions):
+        if q[action] > -math.inf:
+            p[action] = (1.0 - epsilon) * p[action] + epsilon / allowed

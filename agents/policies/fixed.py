@@ -8,6 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from gluerl import Discrete, ParameterError, TaskError, TaskSpec, compiled
+from gluerl.action_sets import count_allowed, draw_allowed
 from gluerl.parameters import Configurable, require_function
 
 
@@ -24,17 +25,21 @@ class Policy(Configurable, ABC):
 
 @compiled
 class UniformDiscrete(Policy):
-    """Each of the task's actions, equally often."""
+    """Each of the actions that the task allows, equally often."""
 
     accepts_tuples = True
 
     def setup(self, task: TaskSpec) -> None:
-        self.actions = count_actions("UniformDiscrete", task)
+        self.actions, self.allowed = count_actions("UniformDiscrete", task), task.allowed
 
     def act(self, observation: Any, rng: Generator) -> int:
+        if self.allowed is not None:
+            return draw_allowed(self.allowed, observation, self.actions, rng)
         return int(rng.random() * self.actions)
 
     def probability(self, observation: Any, action: int) -> float:
+        if self.allowed is not None:
+            return bool(self.allowed(observation, action)) / count_allowed(self.allowed, observation, self.actions)
         return 1.0 / self.actions
 
 

@@ -47,6 +47,7 @@ class LinearLearner:
         self.is_traced = np.zeros(count, np.uint8)
         self.traced_count = 0
         self.cancellation = 0.0  # The largest C·ê that a u has had to offset.
+        self.offset: float | None = None  # Added to every value.
         self.diverged = False
 
     def value(self, x: FeatureVector, action: int = 0) -> float:
@@ -58,6 +59,8 @@ class LinearLearner:
             i = x.index(k) * self.actions + action
             u += table[2 * i] * x.value(k)
             e += table[2 * i + 1] * x.value(k)
+        if self.offset is not None:
+            u += self.offset
         return float(u + self.c * e)
 
     def values(self, x: FeatureVector, out: Floats) -> None:

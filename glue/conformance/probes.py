@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
+from gluerl.action_sets import draw_allowed
 from gluerl.compilation.marker import compiled
 from gluerl.errors import ProtocolError
 from gluerl.interfaces import Step
@@ -74,16 +75,18 @@ class DiscreteExplorer:
     """Takes random Discrete actions."""
 
     def agent_init(self, task: Any, rng: Generator) -> None:
-        self.rng, self.n = rng, task.actions.n
+        self.rng, self.n, self.allowed = rng, task.actions.n, task.allowed
 
-    def act(self) -> Any:
+    def act(self, observation: Any) -> Any:
+        if self.allowed is not None:
+            return draw_allowed(self.allowed, observation, self.n, self.rng)
         return int(self.rng.random() * self.n)
 
     def agent_start(self, observation: Any) -> Any:
-        return self.act()
+        return self.act(observation)
 
     def agent_step(self, reward: float, observation: Any) -> Any:
-        return self.act()
+        return self.act(observation)
 
     def agent_end(self, reward: float) -> None:
         pass
@@ -99,7 +102,7 @@ class BoxExplorer(DiscreteExplorer):
         self.low: Floats = np.where(low == -math.inf, np.minimum(high - 2.0, -1.0), low)
         self.high: Floats = np.where(high == math.inf, np.maximum(low + 2.0, 1.0), high)
 
-    def act(self) -> Any:
+    def act(self, observation: Any) -> Any:
         action = np.empty(len(self.low))
         for axis in range(len(action)):
             low, high = self.low[axis], self.high[axis]
