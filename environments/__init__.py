@@ -1,5 +1,6 @@
 """The built-in tasks. Each can start from a given state, and can draw itself with a trajectory."""
 
+from gluerl.environments.baird import Baird
 from gluerl.environments.bicycle import Bicycle
 from gluerl.environments.chain_walk import ChainWalk
 from gluerl.environments.episodic_puddle_world import EpisodicPuddleWorld
@@ -10,6 +11,7 @@ from gluerl.environments.random_walk import RandomWalk
 from gluerl.environments.ship_steering import ShipSteering
 
 __all__ = [
+    "Baird",
     "Bicycle",
     "ChainWalk",
     "EpisodicPuddleWorld",

@@ -53,12 +53,17 @@ class UniformContinuous(Policy):
         if isinstance(task.actions, Discrete) or not task.actions.bounded:
             raise TaskError(f"Uniform continuous actions need a bounded Box, but the task's are {task.actions}.")
         self.low, self.high = task.actions.low, task.actions.high
+        widths = self.high - self.low
+        self.density = float(np.prod(1.0 / widths[widths > 0]))
 
     def act(self, observation: Any, rng: Generator) -> Any:
         action = np.empty(len(self.low))
         for axis in range(len(action)):
             action[axis] = self.low[axis] + rng.random() * (self.high[axis] - self.low[axis])
         return action
+
+    def probability(self, observation: Any, action: Any) -> float:
+        return self.density
 
 
 @compiled
@@ -89,10 +94,7 @@ class StochasticPolicy(Policy):
             if total <= draw and probability > 0.0:
                 choice = action
             total += probability
-        if abs(total - 1.0) > 1e-6:
-            raise ParameterError(
-                "A policy's probabilities must sum to 1, but in {} they sum to {}.", observation, total
-            )
+        require_total_of_one(total, observation)
         return choice
 
     def probability(self, observation: Any, action: int) -> float:
@@ -100,6 +102,11 @@ class StochasticPolicy(Policy):
         if not 0.0 <= probability <= 1.0:
             raise ParameterError("A policy gave action {} the probability {}, outside 0 to 1.", action, probability)
         return probability
+
+
+def require_total_of_one(total: float, observation: Any) -> None:
+    if not abs(total - 1.0) <= 1e-6:
+        raise ParameterError("A policy's probabilities must sum to 1, but in {} they sum to {}.", observation, total)
 
 
 def count_actions(owner: str, task: TaskSpec) -> int:

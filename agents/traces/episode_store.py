@@ -98,13 +98,24 @@ class EpisodeStore:
         self.numbers[(self.oldest + t) * self.width + NOTE + which] = value
 
     def value(self, learner: Any, t: int) -> float:
-        """V(s_t) or Q(s_t, a_t) under the learner's present weights. It is 0 after the last step of an ended episode."""
+        """V(s_t) or Q(s_t, a_t) under the present weights. It is 0 after the last step of an ended episode."""
         return float(learner.value(self.phi(t), self.action(t))) if t < self.count else 0.0
 
     def learn(self, learner: Any, t: int, target: float, alpha: float) -> None:
         """θ += α(target − θᵀφ)φ, for step t."""
         x, action = self.phi(t), self.action(t)
         learner.add(x, action, alpha * (target - learner.value(x, action)))
+
+    def defer(self, x: FeatureVector, step: float, action: int = 0) -> None:
+        """Store the increment θ += step · φ, for `apply_notes` to make."""
+        self.push(x, action)
+        self.pay(0.0)
+        self.set_note(self.count - 1, step)
+
+    def apply_notes(self, learner: Any) -> None:
+        """θ += Σ note · φ over the paid steps: the end of an off-line method's episode."""
+        for t in range(self.paid):
+            learner.add(self.phi(t), self.action(t), self.note(t))
 
     def note_returns(self, learner: Any, gamma: float) -> None:
         """Make each paid step's note its return. After a cut-off, the newest step's value stands for the rest."""
