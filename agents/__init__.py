@@ -1,57 +1,108 @@
 """Agents, and the parts that they are built from."""
 
+from gluerl.agents.actor_critic import ActorCritic
+from gluerl.agents.approximators import MLP, Approximator
 from gluerl.agents.emphatic_td_lambda import EmphaticTDLambda
-from gluerl.agents.features import BicycleBasis, Features, FeatureVector, OneHot, TileCoding
+from gluerl.agents.expected_sarsa import ExpectedSarsa
+from gluerl.agents.features import (
+    Bias,
+    BicycleBasis,
+    CoarseCoding,
+    Concatenation,
+    DiagonalStripes,
+    Features,
+    FeatureVector,
+    Fourier,
+    FunctionFeatures,
+    Hashed,
+    IrregularTiling,
+    LogStripes,
+    OneHot,
+    Polynomial,
+    RadialBasis,
+    StateAggregation,
+    TileCoding,
+)
+from gluerl.agents.features.state_action import StateActionFeatures
 from gluerl.agents.gtd_lambda import GTDLambda
 from gluerl.agents.lambda_return import LambdaReturn
 from gluerl.agents.monte_carlo import MonteCarlo
+from gluerl.agents.monte_carlo_control import MonteCarloControl
+from gluerl.agents.n_step_sarsa import NStepSarsa
 from gluerl.agents.n_step_td import NStepTD
 from gluerl.agents.offline_td_lambda import OfflineTDLambda
+from gluerl.agents.peng_q_lambda import PengQLambda
 from gluerl.agents.per_decision_td_lambda import PerDecisionTDLambda
 from gluerl.agents.planning import policy_evaluation, policy_iteration, value_iteration
 from gluerl.agents.policies import Policy, StochasticPolicy
 from gluerl.agents.policies.tabular import TabularPolicy
+from gluerl.agents.q_learning import QLearning
 from gluerl.agents.random_agent import RandomAgent
 from gluerl.agents.recognizers import ActionSet, RecognizerModel, RolloutValues, rollout_values
+from gluerl.agents.sarsa import Sarsa
 from gluerl.agents.sarsa_lambda import SarsaLambda
 from gluerl.agents.schedules import Exponential, Halving, Harmonic, Linear, PerEpisode
 from gluerl.agents.tabular_agent import TabularAgent
 from gluerl.agents.td_lambda import TDLambda
 from gluerl.agents.traces import LinearLearner
 from gluerl.agents.traces.per_state import PerState
+from gluerl.agents.true_online_sarsa_lambda import TrueOnlineSarsaLambda
 from gluerl.agents.true_online_td_lambda import TrueOnlineTDLambda
 from gluerl.agents.watkins_q_lambda import WatkinsQLambda
 
 __all__ = [
+    "MLP",
     "ActionSet",
+    "ActorCritic",
+    "Approximator",
+    "Bias",
     "BicycleBasis",
+    "CoarseCoding",
+    "Concatenation",
+    "DiagonalStripes",
     "EmphaticTDLambda",
+    "ExpectedSarsa",
     "Exponential",
     "FeatureVector",
     "Features",
+    "Fourier",
+    "FunctionFeatures",
     "GTDLambda",
     "Halving",
     "Harmonic",
+    "Hashed",
+    "IrregularTiling",
     "LambdaReturn",
     "Linear",
     "LinearLearner",
+    "LogStripes",
     "MonteCarlo",
+    "MonteCarloControl",
+    "NStepSarsa",
     "NStepTD",
     "OfflineTDLambda",
     "OneHot",
+    "PengQLambda",
     "PerDecisionTDLambda",
     "PerEpisode",
     "PerState",
     "Policy",
+    "Polynomial",
+    "QLearning",
+    "RadialBasis",
     "RandomAgent",
     "RecognizerModel",
     "RolloutValues",
+    "Sarsa",
     "SarsaLambda",
+    "StateActionFeatures",
+    "StateAggregation",
     "StochasticPolicy",
     "TDLambda",
     "TabularAgent",
     "TabularPolicy",
     "TileCoding",
+    "TrueOnlineSarsaLambda",
     "TrueOnlineTDLambda",
     "WatkinsQLambda",
     "policy_evaluation",

@@ -41,7 +41,9 @@ class MLP(Approximator):
         widths = [inputs, *self.hidden, actions]
         sizes = [(below + 1) * above for below, above in itertools.pairwise(widths)]
         if sum(sizes) > MOST_WEIGHTS:
-            raise TaskError(f"This MLP has {sum(sizes):,} weights, against a limit of {MOST_WEIGHTS:,}. Use fewer units.")
+            raise TaskError(
+                f"This MLP has {sum(sizes):,} weights, against a limit of {MOST_WEIGHTS:,}. Use fewer units."
+            )
         self.layers, self.widths = len(sizes), np.array(widths)
         self.first_unit, self.first_weight = np.cumsum([0, *widths]), np.cumsum([0, *sizes])
         self.units, self.slopes = np.zeros(sum(widths)), np.zeros(sum(widths))
