@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
-from gluerl import Discrete, Environment, ProtocolError, Step, TaskSpec, compiled
+from gluerl import Discrete, Environment, FiniteModel, ProtocolError, Step, TaskSpec, compiled
 from gluerl.environments.drawing import INK, axes_or_new, columns, draw_path
 from gluerl.environments.settings import Source, optional
 from gluerl.parameters import whole
@@ -75,6 +75,12 @@ class Baird(Environment):
     @staticmethod
     def initial_weights() -> Floats:
         return np.array([1.0] * LOWER + [10.0, 1.0])
+
+    def model(self) -> FiniteModel:
+        transitions = np.zeros((STATES, 2, STATES))
+        transitions[:, DASHED, :LOWER], transitions[:, SOLID, LOWER] = 1 / LOWER, 1.0
+        start = np.full(STATES, 1 / STATES) if self.start is None else self.start
+        return FiniteModel(transitions, np.zeros(STATES), DISCOUNT, start)
 
     def true_values(self) -> Floats:
         return np.zeros(STATES)

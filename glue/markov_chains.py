@@ -45,19 +45,23 @@ def discounted_sum(moves: "Sparse", discount: float, terms: Floats) -> Floats:
     from scipy.sparse import eye_array
     from scipy.sparse.linalg import bicgstab, spsolve
 
-    matrix = eye_array(len(terms), format="csr") - discount * moves
-    below = np.repeat(np.arange(len(terms), dtype=np.int32), np.diff(matrix.indptr)) - matrix.indices
-    lower, upper = int(below.max()), -int(below.min())
-    if lower + upper <= 2 * NARROW and (lower + upper) * len(terms) <= max(8 * matrix.nnz, 2 * NARROW**2):
-        bands = np.zeros((lower + upper + 1, len(terms)))
-        bands[upper + below, matrix.indices] = matrix.data
+    size = len(terms)
+    below = np.repeat(np.arange(size, dtype=np.int32), np.diff(moves.indptr)) - moves.indices
+    lower, upper = int(below.max(initial=0)), -int(below.min(initial=0))
+    if lower + upper <= 2 * NARROW and (lower + upper) * size <= max(8 * moves.nnz, 2 * NARROW**2):
+        bands = np.zeros((lower + upper + 1, size))
+        below += upper
+        bands[below, moves.indices] = moves.data
+        bands *= -discount
+        bands[upper] += 1
         return np.asarray(solve_banded((lower, upper), bands, terms, overwrite_ab=True), np.float64)
-    x, residual = np.zeros(len(terms)), terms
+    matrix = eye_array(size, format="csr") - discount * moves
+    x, residual = np.zeros(size), terms
     with np.errstate(all="ignore"):
         for _ in range(5):  # Each round solves for what the last one left.
             scale = np.abs(residual).max()
             if scale <= 1e-14 * np.abs(x).max():
                 return x
-            x = x + scale * bicgstab(matrix, residual / scale, x0=np.ones(len(x)), rtol=1e-9, maxiter=200)[0]
+            x = x + scale * bicgstab(matrix, residual / scale, x0=np.ones(size), rtol=1e-9, maxiter=200)[0]
             residual = terms - matrix @ x
     return np.asarray(spsolve(matrix.tocsc(), terms), np.float64)

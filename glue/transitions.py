@@ -1,12 +1,14 @@
 """Recorded experience."""
 
 from dataclasses import dataclass
+from os import PathLike
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gluerl.errors import ParameterError, TaskError
+from gluerl.parameters import suggesting
 from gluerl.spaces import Box, Discrete, Floats, Space
 from gluerl.task import TaskSpec
 
@@ -21,6 +23,28 @@ class Transitions:
     next_observation: NDArray[Any]
     terminal: NDArray[np.bool_]
     truncated: NDArray[np.bool_]
+
+    @staticmethod
+    @suggesting
+    def read(path: str | PathLike[str], *, decimal: str | None = None, encoding: str = "utf-8") -> "Transitions":
+        """Read Parquet if the name ends in .parquet or .pq, and otherwise CSV.
+
+        The columns are observation, action, reward, next_observation and, optionally, terminal and truncated.
+        Vectors are spread over observation_0, observation_1, and so on.
+
+        Args:
+            decimal: "." or ",", for a CSV file whose numbers do not show which it uses.
+            encoding: That of a CSV file.
+        """
+        from gluerl.transition_files.reading import read
+
+        return Transitions(**read(path, decimal, encoding))
+
+    def write(self, path: str | PathLike[str]) -> None:
+        """Write .csv, .csv.gz or .parquet, every bit kept. An earlier file stays whole until the new one is."""
+        from gluerl.transition_files.writing import write
+
+        write(self, path)
 
     def __len__(self) -> int:
         return len(self.reward)
@@ -43,6 +67,7 @@ def checked_transitions(transitions: object, task: TaskSpec | None = None) -> tu
 
     Empty or non-finite data, and states or actions outside the task, are refused. Observations may leave a Box.
     With no task, it is the least one that holds the data: Discrete for a column of ints, a Box for the rest.
+    Its discount of 1 is then only the default, and says nothing of the data.
     """
     if not isinstance(transitions, Transitions):
         raise ParameterError(

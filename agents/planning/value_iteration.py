@@ -42,8 +42,10 @@ def value_iteration(model: FiniteModel, tolerance: float = 1e-9, max_iterations:
                 policy = ending_policy(model, greedy(q, tolerance)) if gamma == 1 else greedy(q).argmax(axis=1)
                 return Plan(policy, values, q, sweep)
     raise DivergedError(
-        f"After {limit:,} sweeps the values still change by {change:.3g}. Raise max_iterations, or use policy_iteration."
-        + " With a discount of 1, a cycle that pays has no finite value." * (gamma == 1)
+        f"After {limit:,} sweeps the values still change by {change:.3g}. "
+        "Raise max_iterations, or use policy_iteration."
+        + " With a discount of 1, a cycle that pays has no finite value."
+        * (gamma == 1)
     )
 
 
