@@ -22,8 +22,8 @@ class MonteCarloControl(ActionValueAgent):
 
         θ += α(G − Q(s, a))φ(s, a)
 
-    After a cut-off the returns bootstrap from the last pair. Nothing is learned within an episode, so limit their length
-    where a poor policy can circle. It takes the parameters of `ActionValueAgent`, but for those of the trace.
+    After a cut-off the returns bootstrap from the last pair. Nothing is learned within an episode, so limit their
+    length where a poor policy can circle. It takes the parameters of `ActionValueAgent`, but for those of the trace.
 
     Args:
         visits: "every", or "first" to learn only from an episode's first visit to each pair of a Discrete task.

@@ -12,7 +12,7 @@ from gluerl.spaces import Floats, Space
 
 
 class Approximator(Configurable, ABC):
-    """A differentiable function of a weight vector θ, which the agent holds. For state values the action is always 0."""
+    """A differentiable function of a weight vector θ, which the agent holds. For state values the action is 0."""
 
     @abstractmethod
     def setup(self, space: Space, actions: int, rng: Generator) -> ArrayLike:

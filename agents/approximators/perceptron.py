@@ -21,8 +21,8 @@ class MLP(Approximator):
     """Layers of tanh units, then one linear output for each action.
 
     A Discrete observation enters one-hot. The bounded axes of a Box are scaled to [−1, 1], and the others enter as they
-    are. θ lists the layers in turn, and in each the units in turn: a unit's weights, then its bias. Hidden weights start
-    normal with variance 1 / inputs, and the outputs' at 0, so that all values start at 0.
+    are. θ lists the layers in turn, and in each the units in turn: a unit's weights, then its bias. Hidden weights
+    start normal with variance 1 / inputs, and the outputs' at 0, so that all values start at 0.
 
     Args:
         hidden: The number of hidden units, or a list with the number in each layer.
@@ -41,9 +41,7 @@ class MLP(Approximator):
         widths = [inputs, *self.hidden, actions]
         sizes = [(below + 1) * above for below, above in itertools.pairwise(widths)]
         if sum(sizes) > MOST_WEIGHTS:
-            raise TaskError(
-                f"This MLP has {sum(sizes):,} weights, against a limit of {MOST_WEIGHTS:,}. Use fewer units."
-            )
+            raise TaskError(f"This MLP has {sum(sizes):,} weights; the limit is {MOST_WEIGHTS:,}. Use fewer units.")
         self.layers, self.widths = len(sizes), np.array(widths)
         self.first_unit, self.first_weight = np.cumsum([0, *widths]), np.cumsum([0, *sizes])
         self.units, self.slopes = np.zeros(sum(widths)), np.zeros(sum(widths))

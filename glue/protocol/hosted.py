@@ -8,7 +8,7 @@ from numpy.random import Generator, SeedSequence
 
 from gluerl.checked import CheckedAgent, CheckedEnvironment, accepts_tuples, action_check, observation_check
 from gluerl.compilation.marker import is_compiled
-from gluerl.errors import ProtocolError
+from gluerl.errors import ProtocolError, TaskError
 from gluerl.initialisation import initialise_agent, initialise_environment, require_methods
 from gluerl.loop import Loop
 from gluerl.protocol import frames
@@ -127,6 +127,8 @@ class HostedEnvironment(Hosted):
         self.running = False
         self.close()
         task = initialise_environment(self.plugin, self.seeds, rng)
+        if task.allowed is not None:
+            raise TaskError("RL-Glue's protocol cannot carry state-dependent action sets. Run it in one process.")
         checked = CheckedEnvironment(self.plugin, task, tuples=True)
         self.actions = action_check(declared_spaces(task)[1], ACTION)
         self.prepare(task, checked, checked.observations.example, self.actions.example)

@@ -36,8 +36,9 @@ def load(path: PathLike, into: Any = None) -> Any:
         if into is not None and type(into).__qualname__ != saved:
             raise StorageError(f"{path} holds a {saved}, which cannot be loaded into a {type(into).__qualname__}.")
         note = content["nodes"][content["agent"]["node"]]["attributes"].get(NOTE)
-        task = read_alone(content["nodes"], arrays, note).task if note and into is not None else None
-    if task is not None and initialisation(into) is None:
+        fresh = into is not None and initialisation(into) is None
+        task = read_alone(content["nodes"], arrays, note).task if note and fresh else None
+    if task is not None:
         into.agent_init(task, np.random.default_rng(0))  # For the functions and parts that it makes there.
     with naming_damage(path):
         decoder = Decoder(content["nodes"], arrays)
