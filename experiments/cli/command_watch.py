@@ -39,7 +39,8 @@ def watch_command(
     gluerl watch car.agent mountain-car
     """
     with reported(traceback, offer_no_compile=not no_compile):
-        pair = _agent(agent, agent_parameters, load), build(environment, "environment", environment_parameters)
+        actor = _agent(agent, agent_parameters, load)
+        world = build(environment, "environment", environment_parameters)
         budget: dict[str, Any] = {"steps": options.count("--steps", steps)}
         budget["episodes"] = options.count("--episodes", episodes)
         common: dict[str, Any] = {"max_episode_steps": options.count("--max-episode-steps", max_episode_steps)}
@@ -47,20 +48,20 @@ def watch_command(
         check_animation(out, frames)
         prepare_file(out)
 
-        trained = initialisation(pair[0]) is not None
+        trained = initialisation(actor) is not None
         history = "saved" if trained else "untrained"
         if any(budget.values()):
-            result = run(*pair, **budget, **common, resume=trained, compile=not no_compile, cleanup=False)
+            result = run(actor, world, **budget, **common, resume=trained, compile=not no_compile, cleanup=False)
             spent = plural(result.episodes, "episode") if episodes else plural(result.steps, "step")
             history, trained = f"{'saved, then ' * trained}trained for {spent}", True
-        learn = not (trained and hasattr(pair[0], "agent_freeze"))
+        learn = not (trained and hasattr(actor, "agent_freeze"))
         # One episode is over before it could have been compiled.
-        shown = run(*pair, episodes=1, **common, resume=trained, learn=learn, transitions=True, compile=False)
+        shown = run(actor, world, episodes=1, **common, resume=trained, learn=learn, transitions=True, compile=False)
 
-        title = f"{type(pair[0]).__name__} on {type(pair[1]).__name__}, {history}"
+        title = f"{type(actor).__name__} on {type(world).__name__}, {history}"
         assert shown.transitions is not None
         with writing(out):
-            animate(pair[1], shown.transitions, out, title=title, frames=frames)
+            animate(world, shown.transitions, out, title=title, frames=frames)
         cut = ", cut off" * bool(shown.episode_truncated[0])
         print(f"{title}: {plural(shown.steps, 'step')}{cut}, return {shown.total_reward:,.6g}\nWrote {out}")
 

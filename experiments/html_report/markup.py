@@ -35,7 +35,7 @@ class Number(str):
     """The text of a cell that is aligned to the right."""
 
 
-def tag(name: str, *content: Element | str, **attributes: str) -> Element:
+def tag(name: str, /, *content: Element | str, **attributes: str) -> Element:
     """An element that holds text, then other elements."""
     element = Element(name, {key.rstrip("_").replace("_", "-"): value for key, value in attributes.items()})
     element.text = "".join(each for each in content if isinstance(each, str))

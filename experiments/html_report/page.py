@@ -1,7 +1,7 @@
 """The page as a whole: what was run, what went wrong, and a section for each environment and metric."""
 
-from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 from os import PathLike
 from pathlib import Path
 from xml.etree.ElementTree import Element
@@ -9,10 +9,10 @@ from xml.etree.ElementTree import Element
 from gluerl.errors import ParameterError
 from gluerl.experiments.html_report.markup import Number, document, table, tag
 from gluerl.experiments.html_report.sections import Section
-from gluerl.experiments.statistics.comparisons import REWARDS, Direction
+from gluerl.experiments.statistics.comparisons import Direction
 from gluerl.experiments.statistics.intervals import Stopped, losses, plural
 from gluerl.experiments.statistics.metrics import Metric
-from gluerl.experiments.statistics.settings import spell
+from gluerl.experiments.statistics.settings import name, settings_of, spell, varying
 from gluerl.experiments.sweeps.results import Results
 
 MOST_ERRORS = 50
@@ -44,9 +44,9 @@ def write_report(
     body = [*_overview(results), *_trouble(results)]
     for environment in results.runs["environment"].unique().to_pylist():
         runs = results.where(environment=environment)
-        for name in [metric] if metric else [Metric(runs, None, None).name, *_numeric_measurements(runs)]:
-            order = best or ("highest" if name in REWARDS else None if name in ("episodes", "steps") else "lowest")
-            body += Section(runs, name, order, first, last, stopped).elements(environment)
+        for each in [metric] if metric else [Metric(runs, None, None).name, *_numeric_measurements(runs)]:
+            order = best or ("lowest" if each in runs.measurements else None)
+            body += Section(runs, each, order, first, last, stopped).elements(environment)
     Path(path).write_text(document(title, body), encoding="utf-8", errors="replace")
 
 
@@ -56,8 +56,8 @@ def check_page(path: Path) -> None:
 
 
 def _numeric_measurements(results: Results) -> list[str]:
-    def numeric(name: str) -> bool:
-        taken = next((each for each in results.curves(name) if len(each)), None)
+    def numeric(measurement: str) -> bool:
+        taken = next((each for each in results.curves(measurement) if len(each)), None)
         return taken is not None and taken.size == len(taken)
 
     return list(filter(numeric, results.measurements))
@@ -74,8 +74,8 @@ def _overview(results: Results) -> Iterator[Element]:
             facts.append((column, f"{len(values):,} values, from {spell(values[0])} to {spell(values[-1])}"))
         else:
             facts.append((column, ", ".join(map(spell, values))))
-    budget = {name: value for name, value in vars(results.budget).items() if value is not None}
-    facts += [(name, f"{value:,}" if isinstance(value, int) else str(value)) for name, value in budget.items()]
+    budget = {key: value for key, value in vars(results.budget).items() if value is not None}
+    facts += [(key, f"{value:,}" if isinstance(value, int) else str(value)) for key, value in budget.items()]
     facts += [("measurements", ", ".join(results.measurements))] * bool(results.measurements)
     yield table(("Study", f"Run by GlueRL {results.version}"), facts)
 
@@ -83,12 +83,15 @@ def _overview(results: Results) -> Iterator[Element]:
 def _trouble(results: Results) -> Iterator[Element]:
     for file in results.damaged:
         yield tag("p", f"{file.name} is damaged, and its runs are left out. Run the sweep again.", class_="warning")
-    stopped = results.take(results.runs["status"].to_numpy() != "ok").runs
+    stopped = results.take(results.runs["status"].to_numpy() != "ok")
     if not len(stopped):
         return
-    causes = Counter(zip(*(stopped[column].to_pylist() for column in ("agent", "status", "error")), strict=True))
-    rows = [(Number(f"{count:,}"), *map(str, cause)) for cause, count in causes.most_common(MOST_ERRORS)]
-    if others := sum(count for _, count in causes.most_common()[MOST_ERRORS:]):
-        rows.append((Number(f"{others:,}"), "", "", "other errors"))
+    columns, rows = ["agent", *(each for each in varying(settings_of(results)) if each != "agent")], []
+    for runs in islice(stopped.by_setting(), MOST_ERRORS):
+        first = runs.runs.slice(0, 1).to_pylist()[0]
+        counts = (Number(f"{runs.counts[status]:,}") for status in ("diverged", "failed"))
+        rows.append((name(first, columns), *counts, Number(first["seed"]), str(first["error"])))
     yield tag("h2", "Runs that stopped")
-    yield table(("Runs", "Agent", "Status", "Error"), rows)
+    yield table(("Setting", "Diverged", "Failed", "First seed", "Its error"), rows)
+    if others := len(stopped.settings) - len(rows):
+        yield tag("p", f"The scores below count those of {plural(others, 'more setting')}.")

@@ -60,9 +60,7 @@ class Section:
 
     def _winners(self) -> Iterator[Element]:
         yield tag("h3", "The best setting of each agent")
-        yield tag(
-            "p", "Each is chosen on the lower half of the seeds, and scored on the rest, which cannot flatter it."
-        )
+        yield tag("p", "Each is chosen on the lower half of the seeds, and scored on the upper half.")
         winners: list[Best] = []
         for agent in self.leaders:
             try:

@@ -11,10 +11,10 @@ from gluerl.errors import ParameterError
 from gluerl.experiments.plots import style
 from gluerl.experiments.statistics.alignment import scores
 from gluerl.experiments.statistics.comparisons import refuse_for_arrays
-from gluerl.experiments.statistics.intervals import Estimate, Stopped, estimate, figure, losses
+from gluerl.experiments.statistics.intervals import Estimate, Stopped, estimate, figure
 from gluerl.experiments.statistics.metrics import Unit
 from gluerl.experiments.statistics.samples import Sample, as_sample, numbers
-from gluerl.experiments.statistics.settings import PLUGINS, settings_of, spell, symbol, varying
+from gluerl.experiments.statistics.settings import PLUGINS, settings_of, symbol, varying
 from gluerl.experiments.sweeps.results import Results
 from gluerl.parameters import choice
 
@@ -70,12 +70,11 @@ def plot_heat_map(
     _paint(axes, means, found, limits or style.without_runaways(means), quantity)
     for axis, values, parameter in ((axes.xaxis, x, across), (axes.yaxis, y, up)):
         places = range(0, len(values), -(-len(values) // MOST_LABELLED))
-        labels = [f"{values[i]:.3g}" if isinstance(values[i], float) else spell(values[i]) for i in places]
-        axis.set_ticks(places, [style.wrapped(label, 16) for label in labels])
+        style.label_values(axis, places, [values[place] for place in places])
         axis.set_label_text(style.literal(symbol(parameter)))
     notes = [style.statement(list(found.values()))]
-    if lost := losses(sum(e.diverged for e in found.values()), sum(e.failed for e in found.values()), stopped):
-        notes.append(f"×n: n runs stopped there{', which leaves no mean' * (stopped == 'void')} (in all, {lost}).")
+    if lost := style.all_losses(found.values(), stopped):
+        notes.append(f"{style.key_to_crosses(stopped)} In all, {lost}.")
     style.caption(axes, [*notes, "Blank cells were not run." * (len(found) < means.size)])
     return axes
 
@@ -104,15 +103,14 @@ def _paint(
     mesh = axes.pcolormesh(columns, rows, means, vmin=low, vmax=high, edgecolors="white", linewidth=0.5)
     if np.isfinite(means).any():
         beyond = 0 if limits is None else int((means < limits[0]).any()) + 2 * int((means > limits[1]).any())
-        extend = ("neither", "min", "max", "both")[beyond]
-        axes.figure.colorbar(mesh, ax=axes, label=style.wrapped(quantity, 48), extend=extend).outline.set_linewidth(0)
+        style.colour_bar(axes, mesh, quantity, extend=("neither", "min", "max", "both")[beyond])
     roomy = max(means.shape) <= MOST_LABELLED
     for (row, column), each in found.items():
         void, count = np.isnan(each.mean), each.diverged + each.failed
         if void:
             axes.add_patch(Rectangle((column - 0.5, row - 0.5), 1, 1, facecolor=VOID, edgecolor="white", lw=0.5))
         if texts := [figure(each.mean, 3).replace("-", "−")] * (roomy and not void) + [f"×{count}"] * bool(count):
-            colour = "black" if void or mesh.norm(each.mean) > 0.55 else "white"
+            colour = "black" if void or np.asarray(mesh.norm(each.mean)) > 0.55 else "white"
             size = 8 if means.shape[1] <= 6 else 6
             axes.text(column, row, "\n".join(texts), ha="center", va="center", fontsize=size, color=colour)
     axes.spines[:].set_visible(False)

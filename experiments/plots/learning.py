@@ -105,7 +105,7 @@ def _of_array(runs: Sample | ArrayLike, x: ArrayLike | None) -> Sample:
 
 
 def _ends_early(found: Estimate) -> bool:
-    return bool(found.losses and np.isnan(found.mean).any() and not np.isnan(found.mean).all())
+    return bool(found.losses and found.stopped == "void" and not np.isnan(found.mean).all())
 
 
 def _draw(axes: "Axes", x: Any, found: Estimate, colour: Any, label: str) -> Any:

@@ -41,7 +41,7 @@ def plot_policy(
         space, at, shape, resolution, names: As for `plot_values`.
         actions: The actions' names, for the legend of the regions.
         arrows: The direction of each action on the page, as (right, up). Tied actions all get their arrow, unless
-            every action ties, which gets a dot.
+            every action ties, which gets a dot. (0, 0) is drawn as a ring.
     """
     states, ask = States(source, space, at), question(source, "action_values")
     if arrows is not None and actions is not None:
@@ -72,7 +72,7 @@ def _greedy(table: Floats) -> NDArray[np.bool_]:
             f"Actions are whole numbers from 0 to {style.MOST_LINES - 1}. For an array with a row of action values "
             "for each state of a grid, give shape=(rows, columns)."
         )
-    return np.equal(table[..., np.newaxis], np.arange(known.max(initial=0) + 1))
+    return np.asarray(table[..., np.newaxis] == np.arange(known.max(initial=0) + 1))
 
 
 def _require_each(name: str, item: str, count: int, greedy: NDArray[np.bool_]) -> None:
@@ -107,9 +107,11 @@ def _arrows(axes: "Axes", states: States, greedy: Any, labels: Sequence[str], di
     moves = directions[action] / (np.hypot(*directions.T).max() or 1) * cell * np.where(alone, 0.65, 0.42)
     tails = np.column_stack([x[column], y[row]]) - alone * moves / 2
     if len(moves):
-        width = min(0.006, 0.07 / columns)
+        width = min(0.006, 0.11 / columns)
         look: dict[str, Any] = {"angles": "xy", "scale_units": "xy", "scale": 1, "width": width, "headwidth": 4}
         axes.quiver(*tails.T, *moves.T, color=INK, edgecolor="white", linewidth=0.4, zorder=5, **look)
+    still = ~directions[action].any(axis=1)
+    axes.plot(*tails[still].T, "o", color="white", markeredgecolor=INK, markersize=3.5, scalex=False, scaley=False)
     row, column = np.nonzero(indifferent)
-    axes.plot(x[column], y[row], ".", color=INK, markersize=3, scalex=False, scaley=False)
+    axes.plot(x[column], y[row], ".", color="#999999", markersize=4, scalex=False, scaley=False)
     return axes

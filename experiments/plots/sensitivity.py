@@ -12,10 +12,10 @@ from gluerl.errors import ParameterError
 from gluerl.experiments.plots import style
 from gluerl.experiments.statistics.alignment import scores
 from gluerl.experiments.statistics.comparisons import refuse_for_arrays
-from gluerl.experiments.statistics.intervals import Band, Estimate, Stopped, estimate, losses
+from gluerl.experiments.statistics.intervals import Band, Estimate, Stopped, estimate
 from gluerl.experiments.statistics.metrics import Unit
 from gluerl.experiments.statistics.samples import Sample, as_sample, numbers
-from gluerl.experiments.statistics.settings import PLUGINS, name, settings_of, spell, symbol, varying
+from gluerl.experiments.statistics.settings import PLUGINS, name, settings_of, symbol, varying
 from gluerl.experiments.sweeps.results import Results
 from gluerl.parameters import choice
 
@@ -76,14 +76,14 @@ def plot_sensitivity(
         look = {"color": colour, "marker": MARKERS[number % len(MARKERS)], "label": style.literal(label)}
         handles.append(_draw(axes, places, line, look))
         _cross(axes, places, line, colour, crosses)
-        lost = losses(sum(each.diverged for each in line.values()), sum(each.failed for each in line.values()), stopped)
+        lost = style.all_losses(line.values(), stopped)
         labels.append(f"{label} ({lost})" if label and lost else label or lost)
     style.tidy(axes, symbol(parameter), "".join(quantities))
     style.legend(axes, handles, labels, beside=bool(crosses))
     estimates = [each for line in found for each in line.values()]
     notes = [style.statement(estimates, "Bars")]
     if crosses:
-        notes.append(f"×n: n runs stopped there{', which leaves no mean' * (stopped == 'void')}.")
+        notes.append(style.key_to_crosses(stopped))
     if ordinary := style.without_runaways([each.mean for each in estimates]):
         style.show_range(axes, *ordinary)
         notes.append("Some means are off the scale.")
@@ -116,16 +116,15 @@ def _of_array(runs: ArrayLike, parameter: str, x: Sequence[Any] | None) -> dict[
 def _lay_out(axes: "Axes", values: list[Any]) -> dict[Any, float]:
     """Where each value goes. The axis is logarithmic if that spaces the values more evenly."""
     if any(isinstance(value, str | bool) for value in values):
-        axes.set_xticks(range(len(values)), [style.wrapped(spell(value), 16) for value in values])
+        style.label_values(axes.xaxis, range(len(values)), values)
         axes.set_xlim(-0.4, len(values) - 0.6)
         return {value: float(place) for place, value in enumerate(values)}
     ordered = np.sort(np.array(values, dtype=np.float64))
     if len(values) > 2 and ordered[0] > 0 and _unevenness(np.log(ordered)) < _unevenness(ordered) / 2:
         axes.set_xscale("log")
     gaps = np.diff(axes.xaxis.get_transform().transform(ordered))
-    if len(values) <= MOST_TICKS and np.all(gaps >= gaps.sum() / 12):
-        axes.set_xticks(ordered, [f"{value:.3g}" if abs(value) < 100 else f"{value:,.0f}" for value in ordered])
-        axes.set_xticks([], minor=True)
+    if len(values) <= MOST_TICKS and np.all(gaps >= gaps.sum() / 12.5):
+        style.label_values(axes.xaxis, ordered, sorted(values))
     return {value: float(value) for value in values}
 
 
@@ -161,7 +160,8 @@ def _cross(axes: "Axes", places: dict[Any, float], line: dict[Any, Estimate], co
                 va="top",
                 fontsize=7,
                 color=colour,
-                bbox={"facecolor": "white", "edgecolor": "none", "alpha": 0.85, "pad": 0.5},
+                bbox={"facecolor": "white", "edgecolor": "none", "pad": 0.5},
+                zorder=5,
             )
             rows[place] += 1
     axes.autoscale_view()

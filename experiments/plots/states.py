@@ -70,9 +70,7 @@ class States:
         if shape is None:
             return table
         if self.ranges or np.shape(shape) != (2,) or table.shape[:1] != (np.prod(shape),):
-            raise ParameterError(
-                f"shape must be the (rows, columns) of a grid with a cell for each state; got {shape}."
-            )
+            raise ParameterError(f"shape must be the (rows, columns) of a grid, one cell a state; got {shape}.")
         return table.reshape(*shape, *table.shape[1:])
 
 

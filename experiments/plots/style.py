@@ -1,7 +1,7 @@
 """What the plots share: literal text, colours, legends, and the caption that says what was drawn."""
 
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,11 +9,13 @@ from numpy.typing import ArrayLike
 
 from gluerl.errors import ParameterError
 from gluerl.experiments.figures import COLOURS
-from gluerl.experiments.statistics.intervals import Estimate, plural
+from gluerl.experiments.statistics.intervals import Estimate, Stopped, losses, plural
+from gluerl.experiments.statistics.settings import spell
 
 if TYPE_CHECKING:
     from matplotlib.artist import Artist
     from matplotlib.axes import Axes
+    from matplotlib.axis import Axis
 
 MOST_LINES = 24
 MOST_INSIDE = 4  # A longer legend goes beside the axes.
@@ -41,11 +43,11 @@ def colours(count: int) -> list[Any]:
         )
     if count <= len(COLOURS):
         return list(COLOURS[:count])
-    return [tuple(colour) for colour in colormaps["plasma"](np.linspace(0, 0.85, count))]
+    return [tuple(colour) for colour in colormaps["plasma"](np.linspace(0, 0.8, count))]
 
 
 def tidy(axes: "Axes", xlabel: str, ylabel: str) -> None:
-    axes.set(xlabel=literal(xlabel), ylabel=wrapped(ylabel, 48), axisbelow=True)
+    axes.set(xlabel=literal(xlabel), ylabel=wrapped(ylabel, 40), axisbelow=True)
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(alpha=0.25)
 
@@ -55,6 +57,15 @@ def count_along_x(axes: "Axes") -> None:
 
     axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1, steps=[1, 2, 2.5, 5, 10]))
     axes.xaxis.set_major_formatter("{x:,.0f}")
+
+
+def label_values(axis: "Axis", places: Iterable[float], values: Iterable[Any]) -> None:
+    """Ticks at a parameter's values. Long ones slant, so as not to run together."""
+    labels = [wrapped(spell(value), 20) for value in values]
+    crowded = axis is axis.axes.xaxis and len(labels) * max(map(len, labels)) > 40
+    slant: dict[str, Any] = {"rotation": 30, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
+    axis.set_ticks(list(places), labels, **slant)
+    axis.set_ticks([], minor=True)
 
 
 def legend(axes: "Axes", handles: Sequence["Artist"], labels: Sequence[str], beside: bool = False) -> None:
@@ -67,6 +78,11 @@ def legend(axes: "Axes", handles: Sequence["Artist"], labels: Sequence[str], bes
     made = axes.legend(handles, ["-"] * len(labels), frameon=False, fontsize="small", labelspacing=0.35, **place)
     for text, label in zip(made.get_texts(), labels, strict=True):
         text.set_text(wrapped(label, 36))
+
+
+def colour_bar(axes: "Axes", painted: Any, quantity: str, extend: str = "neither") -> None:
+    """It belongs to the axes, so it keeps to their side and height in any layout."""
+    axes.figure.colorbar(painted, axes.inset_axes((1.04, 0, 0.045, 1)), label=wrapped(quantity, 40), extend=extend)
 
 
 def caption(axes: "Axes", sentences: Iterable[str]) -> None:
@@ -97,6 +113,14 @@ def statement(estimates: Sequence[Estimate], mark: str = "", pointwise: bool = F
     kinds = {each.band: [other for other in estimates if other.band == each.band] for each in estimates if each.band}
     bands = [kind if len(kinds) == 1 else f"{kind} for {runs(some)}" for kind, some in kinds.items()]
     return f"Mean of {runs(estimates)}." + f" {mark}: {'pointwise ' * pointwise}{', '.join(bands)}." * bool(bands)
+
+
+def key_to_crosses(stopped: Stopped) -> str:
+    return f"×n marks n stopped runs{', which leave no mean' * (stopped == 'void')}."
+
+
+def all_losses(estimates: Collection[Estimate], stopped: Stopped) -> str:
+    return losses(sum(each.diverged for each in estimates), sum(each.failed for each in estimates), stopped)
 
 
 def without_runaways(values: ArrayLike) -> tuple[float, float] | None:

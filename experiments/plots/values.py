@@ -58,7 +58,7 @@ def plot_values(
         if not states.ranges:
             style.count_along_x(axes)
     else:
-        axes.figure.colorbar(paint(axes, states, values, labels), ax=axes, label=style.literal(quantity))
+        style.colour_bar(axes, paint(axes, states, values, labels), quantity)
     return axes
 
 

@@ -133,7 +133,7 @@ def best_setting(
 
 def direction(metric: str, best: Direction | None) -> Direction:
     if best is None and metric not in REWARDS:
-        raise ParameterError(f'Say which {metric} is best: give best="lowest" or best="highest".')
+        raise ParameterError(f"Say whether the best {metric} is the lowest or the highest, with `best`.")
     choice("best", best or "highest", ("highest", "lowest"))
     return best or "highest"
 
