@@ -26,6 +26,7 @@ from gluerl.agents.features import (
 from gluerl.agents.features.state_action import StateActionFeatures
 from gluerl.agents.gtd_lambda import GTDLambda
 from gluerl.agents.lambda_return import LambdaReturn
+from gluerl.agents.least_squares import LSTDLambda, lspi, lstd, resample
 from gluerl.agents.monte_carlo import MonteCarlo
 from gluerl.agents.monte_carlo_control import MonteCarloControl
 from gluerl.agents.n_step_sarsa import NStepSarsa
@@ -36,9 +37,11 @@ from gluerl.agents.per_decision_td_lambda import PerDecisionTDLambda
 from gluerl.agents.planning import policy_evaluation, policy_iteration, value_iteration
 from gluerl.agents.policies import Policy, StochasticPolicy
 from gluerl.agents.policies.tabular import TabularPolicy
+from gluerl.agents.policy_search import LinearPolicy, ParameterisedPolicy, finite_difference_gradient, policy_gradient
 from gluerl.agents.q_learning import QLearning
 from gluerl.agents.random_agent import RandomAgent
 from gluerl.agents.recognizers import ActionSet, RecognizerModel, RolloutValues, rollout_values
+from gluerl.agents.regression import KernelRegression, LocallyWeighted, Regressor, Ridge
 from gluerl.agents.sarsa import Sarsa
 from gluerl.agents.sarsa_lambda import SarsaLambda
 from gluerl.agents.schedules import Exponential, Halving, Harmonic, Linear, PerEpisode
@@ -72,9 +75,13 @@ __all__ = [
     "Harmonic",
     "Hashed",
     "IrregularTiling",
+    "KernelRegression",
+    "LSTDLambda",
     "LambdaReturn",
     "Linear",
     "LinearLearner",
+    "LinearPolicy",
+    "LocallyWeighted",
     "LogStripes",
     "MonteCarlo",
     "MonteCarloControl",
@@ -82,6 +89,7 @@ __all__ = [
     "NStepTD",
     "OfflineTDLambda",
     "OneHot",
+    "ParameterisedPolicy",
     "PengQLambda",
     "PerDecisionTDLambda",
     "PerEpisode",
@@ -92,6 +100,8 @@ __all__ = [
     "RadialBasis",
     "RandomAgent",
     "RecognizerModel",
+    "Regressor",
+    "Ridge",
     "RolloutValues",
     "Sarsa",
     "SarsaLambda",
@@ -105,8 +115,13 @@ __all__ = [
     "TrueOnlineSarsaLambda",
     "TrueOnlineTDLambda",
     "WatkinsQLambda",
+    "finite_difference_gradient",
+    "lspi",
+    "lstd",
     "policy_evaluation",
+    "policy_gradient",
     "policy_iteration",
+    "resample",
     "rollout_values",
     "value_iteration",
 ]
