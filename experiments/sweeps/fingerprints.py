@@ -16,7 +16,7 @@ from importlib import import_module
 from importlib.util import find_spec, resolve_name
 from random import Random
 from types import BuiltinFunctionType, CodeType, FunctionType, MappingProxyType, MethodType, ModuleType
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -28,6 +28,10 @@ BOOKKEEPING = {
     *("__annotations__", "__annotate_func__", "__annotations_cache__", "__orig_bases__", "__parameters__"),
     *("__abstractmethods__", "_abc_impl", "__dataclass_fields__", "__dataclass_params__", "_compiled"),
 }
+
+
+_before_running: dict[str, str] = {}
+"""A memo or a counter that runs have written to is no edit: this maps each fingerprint after to the one before."""
 
 
 class Fingerprints:
@@ -43,7 +47,21 @@ class Fingerprints:
     def of(self, value: object) -> str:
         definitions: list[object] = []
         token = self._token(value, definitions, {})
-        return digest(token, [self._with_all_it_reaches(each) for each in definitions])
+        fingerprint = digest(token, [self._with_all_it_reaches(each) for each in definitions])
+        return _before_running.get(fingerprint, fingerprint)
+
+    def anew(self) -> Self:
+        """Forget what the definitions were when they were last read."""
+        self._definitions.clear()
+        self._closures.clear()
+        return self
+
+    def overlook_changes(self, values: Iterable[tuple[object, str]]) -> None:
+        """Let these values keep these fingerprints, whatever has happened to them since."""
+        self.anew()
+        for value, before in values:
+            if (after := self.of(value)) != before:
+                _before_running[after] = before
 
     def _with_all_it_reaches(self, root: object) -> str:
         """Definitions refer to each other by their order of discovery, so cycles need no recursion."""

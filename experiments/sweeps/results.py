@@ -172,7 +172,7 @@ class Results:
 
         Args:
             seeds: How many fresh seeds, which follow the highest of the whole sweep; or the seeds themselves.
-            options: `out`, `workers`, `scheduler`, `compile` and `progress`. All but `out` default to the sweep's.
+            options: `out`, `workers`, `scheduler`, `shard` and `progress`. Runs take place where the sweep's did.
         """
         if self._store.rerun is None:
             raise ResultsError(
