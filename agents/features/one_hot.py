@@ -11,15 +11,12 @@ class OneHot(Features):
     """One feature for each state of a Discrete space."""
 
     accepts_tuples = True
-    active, binary = 1, True
+    active, binary, full = 1, True, True
 
     def setup(self, space: Space) -> None:
         if not isinstance(space, Discrete):
             raise TaskError(f"OneHot needs Discrete observations, but the task has {space}. Use TileCoding.")
         self.size = space.n
-
-    def vector(self) -> FeatureVector:
-        return FeatureVector(self.size, 1, binary=True, full=True)
 
     def encode(self, observation: int, x: FeatureVector) -> None:
         if not 0 <= observation < min(self.size, x.size):

@@ -1,6 +1,7 @@
 """The sparse vector that feature maps write and learners read."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -8,9 +9,16 @@ from gluerl import ProtocolError, compiled
 from gluerl.spaces import Floats
 
 
+def index_type(size: int) -> Any:
+    """Unsigned spares compiled code the test for a[-1]. Only what is about to be hashed needs more than 32 bits."""
+    return np.uint32 if size <= 2**32 else np.int64
+
+
 @compiled(boundscheck=False, constants=("capacity", "binary", "full"))
 class FeatureVector:
     """φ(s), as its non-zero entries. Write it with `clear` and `add`; read entry k with `index` and `value`.
+
+    An index may come twice, as when hashed tiles collide. Its entries then add up.
 
     Args:
         size: The number of features.
@@ -21,7 +29,7 @@ class FeatureVector:
 
     def __init__(self, size: int, capacity: int, binary: bool = False, full: bool = False) -> None:
         self.size, self.capacity, self.binary, self.full = size, capacity, binary, full
-        self.indices = np.zeros(capacity, np.uint32)  # Unsigned, which spares compiled code the test for a[-1].
+        self.indices = np.zeros(capacity, index_type(size))
         self.values = np.ones(capacity)
         self.filled = 0
 

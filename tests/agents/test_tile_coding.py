@@ -44,6 +44,27 @@ def test_tiles_follow_the_formula(m, tiles, shifts):
     assert coding.size == m * math.prod(cells)
 
 
+@pytest.mark.parametrize("wrap", [(), (1,)])
+def test_the_usual_offsets_given_by_hand_make_the_same_tiles(wrap):
+    points = np.random.default_rng(0).uniform(-0.2, 1.2, (300, 2))
+    offsets = [(0, 0), (0.25, 0.75), (0.5, 0.5), (0.75, 0.25)]
+    usual, given = TileCoding(4, 5, wrap=wrap), TileCoding(tiles=5, wrap=wrap, offsets=offsets)
+    assert np.array_equal(usual.fitted(SQUARE).matrix(points), given.fitted(SQUARE).matrix(points))
+
+
+def test_any_offset_moves_the_borders():
+    coding = TileCoding(tiles=2, offsets=[0, 0.3])  # Borders at 0.5; and at 0.35 and 0.85.
+    tiles = [active(coding, Box(0, 1), [s]) for s in (0.34, 0.36, 0.51, 0.86)]
+    assert tiles == [[0, 3], [0, 4], [1, 4], [1, 5]]
+
+
+def test_a_row_of_states_is_tiled_evenly():
+    assert TileCoding(2, 5).fitted(Discrete(20)).matrix(range(20)).sum(axis=0).tolist() == [
+        *(4, 4, 4, 4, 4, 0),
+        *(2, 4, 4, 4, 4, 2),
+    ]
+
+
 def test_a_wrapped_axis_has_no_seam():
     coding, circle = TileCoding(4, 6, wrap=[0]), Box(-math.pi, math.pi)
     assert active(coding, circle, [0.3]) == active(coding, circle, [0.3 + 2 * math.pi])
@@ -62,8 +83,10 @@ def test_given_ranges_stand_in_for_the_tasks():
     [
         (TileCoding, Box([0, -np.inf], [1, 1]), r"unbounded axes \[1\].*low="),
         (TileCoding, Box(-np.finfo("f").max, np.finfo("f").max), "unbounded"),
-        (TileCoding, Discrete(3), "needs Box"),
-        (lambda: TileCoding(tiles=100), Box([0] * 8, 1), "too large for memory"),
+        (lambda: TileCoding(4, offsets=[0, 0.5]), SQUARE, "4 tilings, but offsets for 2"),
+        (lambda: TileCoding(offsets=[0, 1]), SQUARE, "fractions of a tile"),
+        (lambda: TileCoding(offsets=[[0, 0, 0]]), SQUARE, "offsets for 3 axes"),
+        (lambda: TileCoding(tiles=100), Box([0] * 8, 1), "too large for memory.*Hashed"),
         (lambda: TileCoding(tiles=1e300), SQUARE, "too large for memory|at most"),
         (lambda: TileCoding(tiles=(1, 2, 3)), SQUARE, "tiles for 3 axes"),
         (lambda: TileCoding(tiles=2.5, wrap=[0]), SQUARE, "whole number of tiles"),
@@ -75,7 +98,7 @@ def test_given_ranges_stand_in_for_the_tasks():
 )
 def test_what_cannot_be_tiled_is_refused(make, space, message):
     with pytest.raises(GlueError, match=message):
-        make().setup(space)
+        make().fitted(space).vector()
 
 
 @pytest.mark.parametrize("observation", [(math.nan, 0), (0.5,), (0, math.inf)])
