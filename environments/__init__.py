@@ -5,6 +5,7 @@ from gluerl.environments.bicycle import Bicycle
 from gluerl.environments.chain_walk import ChainWalk
 from gluerl.environments.episodic_puddle_world import EpisodicPuddleWorld
 from gluerl.environments.finite_environment import FiniteEnvironment
+from gluerl.environments.gridworld import Gridworld
 from gluerl.environments.mountain_car import MountainCar
 from gluerl.environments.puddle_world import PuddleWorld
 from gluerl.environments.random_walk import RandomWalk
@@ -16,6 +17,7 @@ __all__ = [
     "ChainWalk",
     "EpisodicPuddleWorld",
     "FiniteEnvironment",
+    "Gridworld",
     "MountainCar",
     "PuddleWorld",
     "RandomWalk",
