@@ -28,6 +28,8 @@ from gluerl.experiments.statistics import (
     summary_table,
     tolerance_interval,
 )
+from gluerl.experiments.sweeps import Results, load, sweep
+from gluerl.experiments.sweeps import Results, load, sweep
 from gluerl.parameters import whole
 
 __all__ = [
@@ -35,6 +37,8 @@ __all__ = [
     "Best",
     "Estimate",
     "History",
+    "Results",
+    "Results",
     "Sample",
     "aligned",
     "animate",
@@ -42,6 +46,8 @@ __all__ = [
     "confidence_interval",
     "follow",
     "in_parallel",
+    "load",
+    "load",
     "log_spaced",
     "mean_and_error",
     "new_figure",
@@ -59,6 +65,8 @@ __all__ = [
     "slowest",
     "state_values",
     "summary_table",
+    "sweep",
+    "sweep",
     "tolerance_interval",
     "whole",
     "write_report",

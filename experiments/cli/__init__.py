@@ -11,6 +11,7 @@ from gluerl.experiments.cli.command_list import list_command
 from gluerl.experiments.cli.command_report import report_command
 from gluerl.experiments.cli.command_reproduce import reproduce_command
 from gluerl.experiments.cli.command_run import run_command
+from gluerl.experiments.cli.command_sweep import sweep_command
 from gluerl.experiments.cli.command_sockets import agent_command, environment_command, serve_command
 from gluerl.experiments.cli.command_watch import watch_command
 
@@ -24,6 +25,7 @@ app = typer.Typer(
 )
 app.command("list")(list_command)
 app.command("run")(run_command)
+app.command("sweep")(sweep_command)
 app.command("watch")(watch_command)
 app.command("report")(report_command)
 app.command("check")(check_command)

@@ -20,7 +20,7 @@ def connect(scheduler: Any, finish: ExitStack) -> Any:
     try:
         from distributed import Client
     except ImportError:
-        raise ParameterError('A scheduler needs Dask: pip install "gluerl[dask]".') from None
+        raise GlueError('A scheduler needs Dask: pip install "gluerl[dask]".') from None
     if isinstance(scheduler, Client):
         return scheduler
     if not isinstance(scheduler, str) or not scheduler:
@@ -30,7 +30,7 @@ def connect(scheduler: Any, finish: ExitStack) -> Any:
     try:
         return finish.enter_context(Client(scheduler, set_as_default=False))
     except (OSError, ValueError) as error:
-        raise ParameterError(f"Cannot reach a Dask scheduler at {scheduler}: {error}. Check the address.") from None
+        raise GlueError(f"Cannot reach a Dask scheduler at {scheduler}: {error}. Check the address.") from None
 
 
 class Cluster(Pool):

@@ -1,0 +1,63 @@
+"""`gluerl sweep`."""
+
+import sys
+import warnings
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gluerl.errors import GlueError
+from gluerl.experiments.cli import options
+from gluerl.experiments.cli.failures import reported
+from gluerl.experiments.cli.study_files import located, read_study
+from gluerl.experiments.cli.tables import print_table
+from gluerl.experiments.sweeps import Results, ResultsWarning, sweep
+from gluerl.experiments.sweeps.sweeping import Options
+
+
+def sweep_command(
+    study: Annotated[Path, typer.Argument(metavar="STUDY", help="A TOML file of plug-ins, grids, seeds and budget.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder of the results.")],
+    workers: Annotated[int | None, typer.Option(metavar="N", help="Runs at once. One a core, unless given.")] = None,
+    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
+    shard: Annotated[str | None, typer.Option(metavar="I/N", help="Do only the I-th of N equal shares.")] = None,
+    no_compile: options.NoCompile = False,
+    traceback: options.Traceback = False,
+) -> None:
+    """Run every setting of a study on every seed. Running it again does only what is missing.
+
+    \b
+    agent = "sarsa-lambda"
+    environment = "mountain-car"
+    seeds = 30
+    steps = 100_000
+    [agent_grid]
+    alpha = [0.02, 0.05, 0.1]
+    """
+    with reported(traceback), warnings.catch_warnings():
+        warnings.simplefilter("always", ResultsWarning)
+        warnings.showwarning = lambda message, *_, **__: print(f"Warning: {message}", file=sys.stderr)
+        chosen = Options(out, workers, scheduler, shard, progress=True)
+        arguments = read_study(study)
+        try:
+            with located(study):
+                results = sweep(**arguments, **vars(chosen), compile=not no_compile)
+        except KeyboardInterrupt:
+            print(f"Stopped. Finished runs are in {out}, and the same command goes on from there.", file=sys.stderr)
+            raise
+        print_table(f"{len(results):,} runs of {len(results.settings):,} settings in {out}", _summary(results))
+        if len(results) and results.counts["failed"] == len(results):
+            raise GlueError("Every run failed. Repair the cause, and choose a new folder.")
+
+
+def _summary(results: Results) -> list[tuple[str, str]]:
+    rows = []
+    for status, count in results.counts.items():
+        text = f"{count:,}"
+        if count and status != "ok":
+            [first] = results.where(status=status).runs.slice(0, 1).to_pylist()
+            values = [f"{name}={first[name]}" for name in (*results.parameters, "seed") if first[name] is not None]
+            text += f", such as {first['agent']} on {first['environment']} with {', '.join(values)}: {first['error']}"
+        rows.append((status, text))
+    return rows
