@@ -27,6 +27,15 @@ from gluerl.agents.features.state_action import StateActionFeatures
 from gluerl.agents.gtd_lambda import GTDLambda
 from gluerl.agents.lambda_return import LambdaReturn
 from gluerl.agents.least_squares import LSTDLambda, lspi, lstd, resample
+from gluerl.agents.models import (
+    LQR,
+    CertaintyEquivalence,
+    CountedModel,
+    ForwardModel,
+    InverseControl,
+    InverseModel,
+    LookAhead,
+)
 from gluerl.agents.monte_carlo import MonteCarlo
 from gluerl.agents.monte_carlo_control import MonteCarloControl
 from gluerl.agents.n_step_sarsa import NStepSarsa
@@ -54,26 +63,32 @@ from gluerl.agents.true_online_td_lambda import TrueOnlineTDLambda
 from gluerl.agents.watkins_q_lambda import WatkinsQLambda
 
 __all__ = [
+    "LQR",
     "MLP",
     "ActionSet",
     "ActorCritic",
     "Approximator",
     "Bias",
     "BicycleBasis",
+    "CertaintyEquivalence",
     "CoarseCoding",
     "Concatenation",
+    "CountedModel",
     "DiagonalStripes",
     "EmphaticTDLambda",
     "ExpectedSarsa",
     "Exponential",
     "FeatureVector",
     "Features",
+    "ForwardModel",
     "Fourier",
     "FunctionFeatures",
     "GTDLambda",
     "Halving",
     "Harmonic",
     "Hashed",
+    "InverseControl",
+    "InverseModel",
     "IrregularTiling",
     "KernelRegression",
     "LSTDLambda",
@@ -83,6 +98,7 @@ __all__ = [
     "LinearPolicy",
     "LocallyWeighted",
     "LogStripes",
+    "LookAhead",
     "MonteCarlo",
     "MonteCarloControl",
     "NStepSarsa",

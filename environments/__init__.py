@@ -10,6 +10,7 @@ from gluerl.environments.mountain_car import MountainCar
 from gluerl.environments.puddle_world import PuddleWorld
 from gluerl.environments.random_walk import RandomWalk
 from gluerl.environments.ship_steering import ShipSteering
+from gluerl.environments.two_link_arm import TwoLinkArm
 
 __all__ = [
     "Baird",
@@ -22,4 +23,5 @@ __all__ = [
     "PuddleWorld",
     "RandomWalk",
     "ShipSteering",
+    "TwoLinkArm",
 ]
