@@ -29,7 +29,6 @@ from gluerl.experiments.statistics import (
     tolerance_interval,
 )
 from gluerl.experiments.sweeps import Results, load, sweep
-from gluerl.experiments.sweeps import Results, load, sweep
 from gluerl.parameters import whole
 
 __all__ = [
@@ -38,7 +37,6 @@ __all__ = [
     "Estimate",
     "History",
     "Results",
-    "Results",
     "Sample",
     "aligned",
     "animate",
@@ -46,7 +44,6 @@ __all__ = [
     "confidence_interval",
     "follow",
     "in_parallel",
-    "load",
     "load",
     "log_spaced",
     "mean_and_error",
@@ -65,7 +62,6 @@ __all__ = [
     "slowest",
     "state_values",
     "summary_table",
-    "sweep",
     "sweep",
     "tolerance_interval",
     "whole",
