@@ -46,7 +46,8 @@ def write_report(
         runs = results.where(environment=environment)
         for each in [metric] if metric else [Metric(runs, None, None).name, *_numeric_measurements(runs)]:
             order = best or ("lowest" if each in runs.measurements else None)
-            body += Section(runs, each, order, first, last, stopped).elements(environment)
+            span = (first, last) if metric or Metric(runs, each, None).has_curve else (None, None)
+            body += Section(runs, each, order, *span, stopped).elements(environment)
     Path(path).write_text(document(title, body), encoding="utf-8", errors="replace")
 
 

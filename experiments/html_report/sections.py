@@ -14,7 +14,7 @@ from gluerl.experiments.plots import plot_heat_map, plot_learning_curves, plot_s
 from gluerl.experiments.statistics import Best, Estimate, best_setting, paired_difference, scores
 from gluerl.experiments.statistics.comparisons import Direction, direction
 from gluerl.experiments.statistics.intervals import Stopped, estimate, figure, plural
-from gluerl.experiments.statistics.metrics import TOTALS
+from gluerl.experiments.statistics.metrics import Metric
 from gluerl.experiments.statistics.settings import FIELDS, name, settings_of, spell, symbol, varying
 from gluerl.experiments.sweeps.results import Results
 
@@ -85,7 +85,7 @@ class Section:
             yield table(("Difference, paired by seed", *HEADER), differences)
 
     def _figures(self) -> Iterator[Element]:
-        if self.metric not in TOTALS:
+        if Metric(self.results, self.metric, None).has_curve:
             several = len(self.leaders) > 1 and len(self.settings) > MOST_CURVES
             shown = (list(self.leaders.values()) if several else self.ranked)[:MOST_CURVES]
             keys = self.results.settings["setting"].take(shown).to_pylist()

@@ -65,7 +65,7 @@ def _greedy(table: Floats) -> NDArray[np.bool_]:
     """For each cell and action, whether the action is among the best there."""
     if table.ndim == 3:
         best = np.fmax.reduce(table, axis=2, keepdims=True)
-        return np.isclose(table, best, rtol=1e-9, atol=0) & np.isfinite(table)
+        return np.asarray(np.isclose(table, best, rtol=1e-9, atol=0) & np.isfinite(table))
     known = table[~np.isnan(table)]
     if not np.isin(known, range(style.MOST_LINES)).all():
         raise ParameterError(

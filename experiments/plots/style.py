@@ -30,7 +30,7 @@ def literal(text: object) -> str:
 
 
 def wrapped(text: str, width: int) -> str:
-    return literal(textwrap.fill(text, width))
+    return literal("\n".join(textwrap.fill(line, width) for line in text.split("\n")))
 
 
 def colours(count: int) -> list[Any]:
@@ -47,7 +47,7 @@ def colours(count: int) -> list[Any]:
 
 
 def tidy(axes: "Axes", xlabel: str, ylabel: str) -> None:
-    axes.set(xlabel=literal(xlabel), ylabel=wrapped(ylabel, 40), axisbelow=True)
+    axes.set(xlabel=literal(xlabel), ylabel=wrapped(ylabel.replace(", ", ",\n", len(ylabel) > 40), 40), axisbelow=True)
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(alpha=0.25)
 
@@ -77,7 +77,7 @@ def legend(axes: "Axes", handles: Sequence["Artist"], labels: Sequence[str], bes
     # Matplotlib would leave out a label that begins with an underscore.
     made = axes.legend(handles, ["-"] * len(labels), frameon=False, fontsize="small", labelspacing=0.35, **place)
     for text, label in zip(made.get_texts(), labels, strict=True):
-        text.set_text(wrapped(label, 36))
+        text.set_text(wrapped(label, 40 if place["loc"] == "best" else 26))
 
 
 def colour_bar(axes: "Axes", painted: Any, quantity: str, extend: str = "neither") -> None:

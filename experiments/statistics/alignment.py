@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gluerl.errors import ParameterError
-from gluerl.experiments.statistics.metrics import CURVES, TOTALS, Metric, Track, Unit
+from gluerl.experiments.statistics.metrics import Metric, Track, Unit
 from gluerl.experiments.statistics.samples import Sample
 from gluerl.experiments.sweeps.results import Results
 from gluerl.parameters import whole
@@ -25,8 +25,9 @@ def aligned(results: Results, metric: str | None = None, *, by: Unit | None = No
             that all runs took at the same counts are kept as they are.
     """
     chosen, points = Metric(results, metric, by), whole("points", points)
-    if chosen.name in TOTALS:
-        raise ParameterError(f"{metric} is one number a run, so it has no curve. Choose from: {', '.join(CURVES)}.")
+    if not chosen.has_curve:
+        repair = "Give the sweep every_steps or every_episodes" if chosen.measured else "Use scores(...)"
+        raise ParameterError(f"{metric} is taken once a run, so it has no curve. {repair}.")
     tracks = list(chosen.tracks())
     finished = [track for track, status in zip(tracks, chosen.status, strict=True) if status == "ok"]
     guides = finished or [max(tracks, key=lambda track: track.extent)]
@@ -35,7 +36,8 @@ def aligned(results: Results, metric: str | None = None, *, by: Unit | None = No
         x = _common_marks(guides, extent, points)
         rows = [_latest(track, x) for track in tracks]
     else:
-        width = max(1, -(-extent // points))
+        grain = chosen.grain()
+        width = grain * max(1, -(-extent // (points * grain)))
         edges = np.append(np.arange(0, extent, width), extent)
         x, rows = (edges[:-1] + 1 + edges[1:]) / 2, [stretch_means(track, edges) for track in tracks]
     return Sample(np.array(rows), chosen.status, chosen.quantity, x, chosen.unit, width, _settings(results))
@@ -60,15 +62,19 @@ def scores(
         raise ParameterError("Give either first or last, not both.")
     first, last = (None if each is None else whole(name, each) for name, each in (("first", first), ("last", last)))
     finished = chosen.status == "ok"
-    if chosen.name in TOTALS:
+    quantity = chosen.quantity
+    if not chosen.has_curve:
         if first or last or by:
-            raise ParameterError(f"{metric} is a total over the whole run, so first, last and by do not apply.")
-        values, quantity = results.runs[chosen.name].to_numpy().astype(float), chosen.quantity
+            raise ParameterError(f"{metric} is taken once a run, so first, last and by do not apply.")
+        if chosen.measured:
+            values = np.array([track.values[0] if len(track.values) else np.nan for track in chosen.tracks()])
+        else:
+            values = results.runs[chosen.name].to_numpy().astype(float)
     else:
         pairs = zip(chosen.tracks(), finished, strict=True)
         values = np.array([_score(chosen, track, first, last) if ok else np.nan for track, ok in pairs])
         span = f"the {'first' if first else 'last'} {first or last:,}" if first or last else "all"
-        quantity = f"{chosen.quantity}, mean over {span} {chosen.unit}{'s' * ((first or last) != 1)}"
+        quantity += f", mean over {span} {chosen.unit}{'s' * ((first or last) != 1)}"
     return Sample(np.where(finished, values, np.nan), chosen.status, quantity, settings=_settings(results))
 
 
@@ -84,7 +90,7 @@ def stretch_means(track: Track, edges: NDArray[np.int64]) -> Floats:
 
 
 def _score(metric: Metric, track: Track, first: int | None, last: int | None) -> float:
-    if max(first or last or 1, 1) > track.extent:
+    if (first or last or 1) > track.extent:
         lasts = "was last measured after" if metric.measured else "lasted"
         raise ParameterError(
             f"A run {lasts} {track.extent:,} {metric.unit}s, so {metric.name} cannot be averaged over "
@@ -104,7 +110,7 @@ def _score(metric: Metric, track: Track, first: int | None, last: int | None) ->
 
 def _common_marks(tracks: list[Track], extent: int, points: int) -> Floats:
     marks = [track.ends[track.ends <= extent] for track in tracks]
-    if not all(map(len, marks)):
+    if not all(map(len, marks)):  # No count has a measurement from every run.
         return np.empty(0)
     if all(np.array_equal(each, marks[0]) for each in marks):
         return np.unique(marks[0]).astype(float)

@@ -43,11 +43,14 @@ class Metric:
         self.name = choice("metric", name, [*CURVES, *TOTALS, *results.measurements])
         self.measured = name in results.measurements
         self.quantity = name if self.measured else (CURVES | TOTALS)[name]
-        if self.measured:
+        scheduled = budget.every_steps is not None or budget.every_episodes is not None
+        self.has_curve = scheduled if self.measured else name in CURVES
+        if self.measured and scheduled:
             in_steps = budget.every_steps is not None
         else:
             in_steps = budget.episodes is None or name == "reward_per_step"
         self.unit = ("step" if in_steps else "episode") if by is None else choice("by", by, ("step", "episode"))
+        self.windowed = name == "reward_per_step" and self.unit == "step"
         self.status: NDArray[np.str_] = np.array(results.runs["status"].to_pylist())
 
     def tracks(self) -> Iterator[Track]:
@@ -56,9 +59,14 @@ class Metric:
             return map(self._measurement, curves(f"measurement_{self.unit}s"), curves(self.name))
         records = map(curves, ("episode_lengths", "episode_returns", "episode_truncated"))
         episodes = map(self._episodes, self.status, *records)
-        if self.name == "reward_per_step" and self.unit == "step":
+        if self.windowed:
             return map(_finest, episodes, curves("window_lengths"), curves("window_rewards"))
         return episodes
+
+    def grain(self) -> int:
+        """The length of the windows that the tracks are made of, if they are. Points finer than that would repeat."""
+        windows = self.results.curves("window_lengths") if self.windowed else ()
+        return next((int(lengths[0]) for lengths in windows if len(lengths) > 1), 1)
 
     def _measurement(self, marks: NDArray[np.int64], values: Floats) -> Track:
         if values.size != len(values):

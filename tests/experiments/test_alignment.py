@@ -4,8 +4,20 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from gluerl import ParameterError
-from gluerl.experiments import aligned, best_setting, confidence_interval, paired_difference, scores, summary_table
+from gluerl import ParameterError, run
+from gluerl.agents import TDLambda
+from gluerl.environments import RandomWalk
+from gluerl.experiments import (
+    aligned,
+    best_setting,
+    confidence_interval,
+    paired_difference,
+    rms,
+    scores,
+    state_values,
+    summary_table,
+    sweep,
+)
 from support.written_results import one_run, written
 
 NAN = np.nan
@@ -44,7 +56,8 @@ def test_the_episode_that_the_budget_cuts_neither_flatters_a_run_nor_hides_a_stu
 def test_a_continuing_task_goes_by_its_windows(tmp_path):
     run = one_run([9], [5], cut=True, episodic=False, window_lengths=[2, 2, 1], window_rewards=[2.0, 4.0, 3.0])
     results = written(tmp_path, [run], steps=5)
-    assert_array_equal(aligned(results), [[1, 1, 2, 2, 3]])
+    assert_array_equal(aligned(results), [[1, 2, 3]])
+    assert_array_equal(aligned(results, points=2), [[1.5, 3]])
     assert scores(results).values == pytest.approx([9 / 5])
 
 
@@ -135,3 +148,21 @@ def test_a_setting_with_a_stopped_run_cannot_win(three_settings):
 def test_bad_requests_are_refused(three_settings, call, words):
     with pytest.raises(ParameterError, match=words):
         call(three_settings)
+
+
+def walk_error(agent, walk):
+    return rms(state_values(agent) - walk.true_values())
+
+
+def test_the_best_setting_of_a_sweep_is_run_again_on_fresh_seeds():
+    study = {"episodes": 5, "compile": False}
+    results = sweep(TDLambda, RandomWalk, agent_grid={"alpha": [0.0, 0.1]}, seeds=3, measure=walk_error, **study)
+    found = best_setting(results, "walk_error", best="lowest", seeds=2)
+    errors = []
+    for seed in (3, 4):
+        run(agent := TDLambda(alpha=0.1), walk := RandomWalk(), seed=seed, **study)
+        errors.append(walk_error(agent, walk))
+    assert (found.setting["alpha"], found.estimate.runs, found.selection.runs) == (0.1, 2, 3)
+    assert found.estimate.mean == pytest.approx(np.mean(errors))
+    with pytest.raises(ParameterError, match="taken once a run"):
+        aligned(results, "walk_error")

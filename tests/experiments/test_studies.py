@@ -48,13 +48,13 @@ def test_a_copy_of_a_study_runs_anywhere_and_learns(study, tmp_path):
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=300)
     assert (done.returncode, done.stderr) == (0, "")
     summary = read_results(study, tmp_path / "out")
-    assert (summary["speed"], summary["notes"]) == ("compiled", [])
+    assert (summary["speed"], summary.get("notes", [])) == ("compiled", [])
     assert summary["settings"].items() >= SMALL[study].items()
 
     if study is mountain_car:
         for agent in summary["agents"].values():
-            assert agent["last_20"][0] < 200 < agent["first_20"][0]
-            assert f"{agent['last_20'][0]:.1f}" in done.stdout
+            assert agent["last_20"]["high"] < 200 < agent["first_20"]["low"]
+            assert f"{agent['last_20']['mean']:.1f}" in done.stdout
     else:
         stabilised = summary["learners"]["stabilised"]
         assert stabilised["curve"]["steps"][-1] == SMALL[study]["steps"]
@@ -101,8 +101,8 @@ def test_a_diverged_control_agent_is_reported_without_numbers(tmp_path, monkeypa
     monkeypatch.setitem(mountain_car.SETTINGS, "alpha", 100.0)
     mountain_car.main(tmp_path, **SMALL[mountain_car])
     for agent in read_results(mountain_car, tmp_path)["agents"].values():
-        assert (agent["first_20"], agent["last_20"], agent["curve"]) == (None, None, None)
-    assert "diverged in 10 runs" in capsys.readouterr().out
+        assert (agent["first_20"]["mean"], agent["last_20"]["mean"], agent["curve"]["diverged"]) == (None, None, 10)
+    assert "no mean (10 runs; 10 diverged)" in capsys.readouterr().out
 
 
 def test_importing_the_experiments_is_light():
