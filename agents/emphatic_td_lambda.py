@@ -8,6 +8,7 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from gluerl import ParameterError, TaskSpec, compiled
+from gluerl.agents.defaults import optional
 from gluerl.agents.features import Features
 from gluerl.agents.off_policy_agent import OffPolicyAgent
 from gluerl.agents.schedules import Scheduled
@@ -48,11 +49,11 @@ class EmphaticTDLambda(OffPolicyAgent):
             initial_value=initial_value,
             initial_weights=initial_weights,
         )
-        self.interest = everywhere if interest is None else require_function("interest", interest, "observation")
+        self.interest = optional("interest", interest, require_function, "observation")
 
     @property
     def accepts_tuples(self) -> bool:
-        return self.parts_accept_tuples() and self.interest is everywhere
+        return self.parts_accept_tuples() and self.interest is None
 
     def agent_init(self, task: TaskSpec, rng: Generator) -> None:
         super().agent_init(task, rng)
@@ -63,7 +64,9 @@ class EmphaticTDLambda(OffPolicyAgent):
         self.followon = 0.0
 
     def act(self, observation: Any) -> Any:
-        interest, lambda_ = float(self.interest(observation)), self.lambda_at(observation)
+        interest, lambda_ = 1.0, self.lambda_at(observation)
+        if self.interest is not None:
+            interest = float(self.interest(observation))
         if not 0.0 <= interest < np.inf:
             raise ParameterError("interest gave {} in {}. It must be finite and at least 0.", interest, observation)
         self.followon += interest
@@ -77,7 +80,3 @@ class EmphaticTDLambda(OffPolicyAgent):
         self.learner.update(self.step_size() * delta)
         self.learner.decay(gamma * lambda_)
         self.followon *= gamma * self.rho
-
-
-def everywhere(observation: Any) -> float:
-    return 1.0

@@ -56,7 +56,7 @@ class NStepTD(ForwardViewAgent):
 
     @n.setter
     def n(self, n: int | Mapping[int, float]) -> None:
-        given = n if isinstance(n, Mapping) else {n: 1.0}
+        given = n if isinstance(n, Mapping) else {whole("n", n): 1.0}
         mixture = {whole("n", length): real(f"The share of n = {length}", given[length], 0, 1) for length in given}
         if abs(sum(mixture.values()) - 1) > 1e-9:
             raise ParameterError(f"The shares of a mixture of n-step returns must sum to 1; got {n!r}.")

@@ -8,7 +8,7 @@ from gluerl import TaskError, compiled
 from gluerl.agents.features.base import Features
 from gluerl.agents.features.vector import FeatureVector
 
-MOST_STORED = 2**25
+MOST_STORED = 2**24
 """The limit on the steps held at once. They may have four times as many non-zero features."""
 REWARD, NOTE = 0, 1
 START, ACTION, KEY = 0, 1, 2
