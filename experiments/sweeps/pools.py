@@ -57,7 +57,6 @@ class Processes(Pool):
         from loky import ProcessPoolExecutor
 
         self.executor = ProcessPoolExecutor(self.workers, initializer=_serve, initargs=(self.parcel, os.getpid()))
-        self.started = self.executor.submit(int)
 
     def submit(self, numbers: Numbers) -> Future[Batch]:
         try:
@@ -65,15 +64,13 @@ class Processes(Pool):
         except BrokenExecutor:
             self.close()
             self.start()
+            if error := self.executor.submit(int).exception():  # Then no run is to blame.
+                raise GlueError("Worker processes cannot start. Run with one worker.") from error
             future = self.executor.submit(_perform, numbers)
         return future
 
     def collect(self, future: Future[Batch], waiting: int) -> Batch | None:
-        if not isinstance(future.exception(), BrokenExecutor):
-            return future.result()
-        if error := self.started.exception():
-            raise GlueError("Worker processes cannot start. Run with one worker.") from error
-        return None
+        return None if isinstance(future.exception(), BrokenExecutor) else future.result()
 
     def close(self) -> None:
         self.executor.shutdown(kill_workers=True)
