@@ -24,6 +24,8 @@ AS_ITS_FEATURES_DO = property(lambda agent: accepts_tuples(agent.encoder))
 def features_parameter(name: str, value: Any) -> Features | None:
     if value is None or isinstance(value, Features):
         return value
+    if isinstance(value, Approximator):
+        raise ParameterError(f"{type(value).__name__} is not a feature map. Pass it as approximator=...")
     raise ParameterError(f"{name} must be a feature map, such as TileCoding(tilings=8, tiles=8); got {value!r}.")
 
 
@@ -49,12 +51,12 @@ class LinearAgent(Agent):
     ) -> None:
         self.features, self.alpha, self.gamma, self.lambda_ = features, alpha, gamma, lambda_
         self.initial_value, self.approximator = real("initial_value", initial_value), approximator
-        if approximator is not None and features is not None:
-            raise ParameterError("An approximator takes the place of features. Give one or the other.")
 
     def agent_init(self, task: TaskSpec, rng: Generator) -> None:
         default: Any = OneHot if isinstance(task.observations, Discrete) else TileCoding
         if self.approximator is not None:
+            if self.features is not None:
+                raise ParameterError("An approximator takes the place of features. Give one or the other.")
             default = Unencoded
         self.encoder: Features = copy.copy(self.features) or default()  # Agents may share one feature map.
         self.encoder.setup(task.observations)

@@ -2,18 +2,18 @@
 
 from typing import Any
 
-import numpy as np
 from numpy.random import Generator
 
-from gluerl import Discrete, TaskError, TaskSpec, compiled
+from gluerl import Discrete, ParameterError, TaskError, TaskSpec, compiled
 from gluerl.agents.action_value_agent import ActionValueAgent
-from gluerl.agents.features import Features, OneHot
+from gluerl.agents.features import Features
 from gluerl.agents.features.base import MOST_WEIGHTS
 from gluerl.agents.linear_agent import AS_ITS_FEATURES_DO
+from gluerl.agents.monte_carlo import state_number
 from gluerl.agents.schedules import Scheduled
 from gluerl.agents.traces.episode_store import EpisodeStore
 from gluerl.agents.traces.visits import Visits
-from gluerl.parameters import choice
+from gluerl.parameters import choice, flag
 
 
 @compiled(constants=("first_only",))
@@ -27,7 +27,7 @@ class MonteCarloControl(ActionValueAgent):
 
     Args:
         visits: "every", or "first" to learn only from an episode's first visit to each pair of a Discrete task.
-        alpha: Unless it is given, a tabular agent averages its returns.
+        average: Keep the mean of each pair's returns, so that α is 1/N. One feature must be active at a time.
     """
 
     accepts_tuples = AS_ITS_FEATURES_DO
@@ -37,6 +37,7 @@ class MonteCarloControl(ActionValueAgent):
         features: Features | None = None,
         *,
         visits: str = "every",
+        average: bool = False,
         alpha: Scheduled | None = None,
         epsilon: Scheduled | None = None,
         temperature: Scheduled | None = None,
@@ -46,7 +47,9 @@ class MonteCarloControl(ActionValueAgent):
         super().__init__(
             features, alpha=alpha, epsilon=epsilon, temperature=temperature, gamma=gamma, initial_value=initial_value
         )
-        self.visits = choice("visits", visits, ("every", "first"))
+        self.visits, self.average = choice("visits", visits, ("every", "first")), flag("average", average)
+        if self.average and alpha is not None:
+            raise ParameterError("With average=True the step size is 1/N. Leave out alpha, or average.")
 
     def agent_init(self, task: TaskSpec, rng: Generator) -> None:
         super().agent_init(task, rng)
@@ -57,10 +60,10 @@ class MonteCarloControl(ActionValueAgent):
                 f"First visits need Discrete observations and at most {MOST_WEIGHTS:,} pairs, "
                 f'but the task has {task.observations}. Use visits="every".'
             )
-        self.record = Visits(pairs if self.first_only or isinstance(self.encoder, OneHot) else 0)
-
-    def default_alpha(self) -> Any:
-        return None if isinstance(self.encoder, OneHot) else super().default_alpha()
+        if self.average and not (self.encoder.binary and self.encoder.active == 1):
+            raise ParameterError("average=True needs tabular features or aggregated states. Give an alpha instead.")
+        self.pairs = Visits(pairs if self.first_only else 0)
+        self.means = Visits(self.encoder.size * self.learner.actions if self.average else 0)
 
     def agent_start(self, observation: Any) -> int:
         self.begin_episode()
@@ -81,7 +84,9 @@ class MonteCarloControl(ActionValueAgent):
     def act(self, observation: Any) -> int:
         action = self.take(self.choose(observation))
         if self.learning:
-            self.store.push(self.x, self.row, state_number(observation) * self.q.actions + action)
+            self.store.push(
+                self.x, self.row, state_number(observation) * self.q.actions + action if self.first_only else 0
+            )
         return action
 
     def pay(self, reward: float) -> None:
@@ -90,17 +95,12 @@ class MonteCarloControl(ActionValueAgent):
             self.clock.steps += 1
 
     def learn_from_returns(self) -> None:
-        store = self.store
+        store, alpha = self.store, self.step_size()
         store.note_returns(self.learner, self.gamma)
-        self.record.next_episode()
+        self.pairs.next_episode()
         for t in range(store.paid):
-            if not self.first_only or self.record.first(store.key(t)):
-                alpha = self.record.averaging_step(store.key(t)) if self.alpha is None else self.step_size()
+            if not self.first_only or self.pairs.first(store.key(t)):
+                if self.average and store.phi(t).count:
+                    alpha = self.means.averaging_step(store.phi(t).index(0) * self.learner.actions + store.action(t))
                 store.learn(self.learner, t, store.note(t), alpha)
         store.clear()
-
-
-def state_number(observation: Any) -> int:
-    if isinstance(observation, (int, np.integer)):
-        return int(observation)
-    return 0

@@ -29,8 +29,8 @@ class PredictionAgent(LinearAgent):
         lambda_: A number, a schedule, or `PerState(function)`.
         gamma: The task's discount, unless given.
         policy: A `Policy`, or a function of (observation, rng). Uniform unless given.
-        initial_value: Where V starts, with tabular or tile-coded features.
-        initial_weights: Where θ starts, with any.
+        initial_value: Where V starts.
+        initial_weights: Where θ starts.
     """
 
     lambda_: Setting[Any] = Setting(lambda_parameter)

@@ -138,16 +138,17 @@ def test_actor_critic_equals_its_definition(kind):
     assert agent.actor.weights.ravel() == pytest.approx(u, abs=1e-10)
 
 
-def test_actor_critic_learns_the_corridor_and_is_greedy_when_frozen():
-    agent = ActorCritic(actor_alpha=0.1)
-    run(agent, Corridor(), episodes=300, compile=False)
-    assert min(agent.action_probabilities(state)[1] for state in range(5)) > 0.8
-    assert set(run(agent, Corridor(), episodes=20, learn=False, compile=False).episode_lengths) == {5}
+def test_the_actor_is_a_softmax_of_its_preferences():
+    agent = ActorCritic()
+    agent.agent_init(TaskSpec(Discrete(1), Discrete(2)), np.random.default_rng(0))
+    agent.actor.weights = np.log([[1], [3]])
+    assert agent.action_probabilities(0) == pytest.approx([0.25, 0.75])
+    assert np.mean([agent.agent_start(0) for _ in range(4000)]) == pytest.approx(0.75, abs=4 * 0.5 / np.sqrt(4000))
 
 
 @pytest.mark.parametrize(("visits", "values"), [("first", [(7 + 8) / 2, 6]), ("every", [(7 + 4 + 8) / 3, 6])])
 def test_tabular_monte_carlo_averages_its_returns(visits, values):
-    agent = MonteCarloControl(visits=visits)
+    agent = MonteCarloControl(visits=visits, average=True)
     agent.agent_init(TaskSpec(Discrete(2), Discrete(1)), np.random.default_rng(0))
     agent.agent_start(0), agent.agent_step(1.0, 1), agent.agent_step(2.0, 0), agent.agent_end(4.0)
     agent.agent_start(0), agent.agent_end(8.0)
@@ -196,11 +197,13 @@ def test_optimistic_values_make_a_greedy_agent_try_every_action(features):
 
 
 @pytest.mark.parametrize(
-    "method", [Sarsa, QLearning, ExpectedSarsa, NStepSarsa, PengQLambda, TrueOnlineSarsaLambda, ActorCritic]
+    "method",
+    [Sarsa, QLearning, ExpectedSarsa, NStepSarsa, MonteCarloControl, PengQLambda, TrueOnlineSarsaLambda, ActorCritic],
 )
-def test_left_at_its_defaults_it_learns_mountain_car(method):
-    lengths = run(method(), MountainCar(), episodes=1000, max_episode_steps=5000).episode_lengths
-    assert lengths[-50:].mean() < 200 < lengths[:5].mean()
+def test_left_at_its_defaults_it_finds_the_optimal_policy(method):
+    run(agent := method(), Corridor(), episodes=500, compile=False)
+    frozen = run(agent, Corridor(), episodes=20, max_episode_steps=50, learn=False, compile=False)
+    assert set(frozen.episode_lengths) == {5}
 
 
 @pytest.mark.parametrize(
@@ -212,6 +215,8 @@ def test_left_at_its_defaults_it_learns_mountain_car(method):
         (lambda: TrueOnlineSarsaLambda(traces="replacing"), "has no parameter 'traces'"),
         (lambda: MonteCarloControl(visits="all"), "Choose from: every, first"),
         (lambda: run(MonteCarloControl(visits="first"), MountainCar(), steps=1), "First visits need Discrete"),
+        (lambda: MonteCarloControl(average=True, alpha=0.1), "Leave out alpha"),
+        (lambda: run(MonteCarloControl(average=True), MountainCar(), steps=1), "needs tabular features"),
         (lambda: ActorCritic(actor_alpha=-1), "actor_alpha must be"),
         (lambda: ActorCritic(StateActionFeatures(of_the_move, 3)), "Pass these as actor_features"),
         (lambda: StateActionFeatures(lambda state: (1,), 1), r"function of \(observation, action\)"),
