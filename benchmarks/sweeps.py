@@ -75,9 +75,8 @@ def growth(folder: Path) -> None:
         steps = {"sweep": "sweep", "resume": "sweep", "load": "load"}
         figures = {name: fresh(job, "tiny", seeds, 2, out) for name, job in steps.items()}
         text = "; ".join(f"{name} {seconds:.2f} s, {peak:.0f} MB" for name, (seconds, peak) in figures.items())
-        print(
-            f"  {100 * seeds:7,} runs: {text}; {sum(file.stat().st_size for file in out.iterdir()) / 1e6:.1f} MB on disk"
-        )
+        stored = sum(file.stat().st_size for file in out.iterdir()) / 1e6
+        print(f"  {100 * seeds:7,} runs: {text}; {stored:.1f} MB on disk")
 
 
 def main(arguments: list[str]) -> None:

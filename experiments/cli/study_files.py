@@ -49,7 +49,10 @@ class _Reader:
 
     def arguments(self, study: dict[str, Any]) -> dict[str, Any]:
         study = _with_keys(study, KEYS)
-        arguments = {key: study[key] for key in COUNTS if key in study}
+        arguments = {}
+        for key in study.keys() & COUNTS:
+            with located(key):
+                arguments[key] = self.value(study[key], whole=True)
         for role in ROLES:
             if role not in study:
                 raise ParameterError(f'it names no {role}. Add {role} = "...", above the first [table].')
