@@ -21,8 +21,8 @@ Motion: TypeAlias = tuple[float, float, float, float]
 
 LENGTH, MASS = 0.5, 1.0  # Of each link, a uniform rod: m and kg.
 TOP_TORQUE = 30.0, 15.0
-TOP_SPEED = 30.0
-TICK, TICKS_A_STEP = 0.005, 4
+TOP_SPEED = 50.0
+TICK, TICKS_A_STEP = 0.0025, 8
 CENTRE, SWING = (0.4, 1.0), (0.6, 0.5)  # Of the path: the shoulder swings once a lap, and the elbow twice.
 ANGLE, SPEED = (-math.pi, math.pi), (-TOP_SPEED, TOP_SPEED)
 JOINTS = {"shoulder": ANGLE, "elbow": ANGLE, "shoulder speed": SPEED, "elbow speed": SPEED}
@@ -33,7 +33,7 @@ class TwoLinkArm(Environment):
     """Follow a closed path in joint space with an arm that swings in a vertical plane.
 
     Observations: (shoulder, elbow, their speeds, phase). The angles wrap in [−π, π), and are 0 when the arm hangs
-        straight down; the elbow's is relative to the upper arm. Speeds are held within ±30 rad/s. The phase, in
+        straight down; the elbow's is relative to the upper arm. Speeds are held within ±50 rad/s. The phase, in
         [0, 1), is how far through its lap the target is.
     Actions: The two torques, within ±30 and ±15 N·m. Each holds for `step_seconds`, 0.02 s.
     Rewards: Minus the squared distance between the angles and the target's.
@@ -43,8 +43,8 @@ class TwoLinkArm(Environment):
         integrated by the classical Runge-Kutta method. The sizes and the path are ours.
 
     Args:
-        payload: A point mass in the hand, in kg.
-        friction: Each joint's viscous friction, in N·m·s/rad.
+        payload: A point mass in the hand, of up to 5 kg.
+        friction: Each joint's viscous friction, up to 2 N·m·s/rad.
         gravity: In m/s². With 0 the arm lies in a horizontal plane.
         lap: The seconds that the target takes to go round.
         start: The angles and speeds with which every episode begins.
@@ -52,7 +52,7 @@ class TwoLinkArm(Environment):
     """
 
     step_seconds = TICK * TICKS_A_STEP
-    payload = Setting(real, 0, 100)
+    payload = Setting(real, 0, 5)
     friction = Setting(real, 0, 2)  # More would make the equations too stiff for the tick.
     gravity = Setting(real, 0, 100)
     lap = Setting(real, 0.5)
@@ -170,4 +170,5 @@ def moved(motion: Motion, rates: Motion, time: float) -> Motion:
 def places(shoulder: Any, elbow: Any) -> Floats:
     """The x and the y of the shoulder, the elbow and the hand."""
     angles = np.array([shoulder, shoulder + elbow])
-    return np.insert(LENGTH * np.cumsum([np.sin(angles), -np.cos(angles)], axis=1), 0, 0.0, axis=1)
+    ends: Floats = LENGTH * np.cumsum([np.sin(angles), -np.cos(angles)], axis=1)
+    return np.insert(ends, 0, 0.0, axis=1)

@@ -8,12 +8,14 @@ import numpy as np
 from numpy.random import Generator
 
 from gluerl import Agent, Box, ParameterError, TaskError, TaskSpec, Transitions
-from gluerl.agents.models.base import LearnedModel
+from gluerl.agents.models.base import LearnedModel, UndeterminedError
 from gluerl.agents.policies.fixed import policy_parameter, set_up_policy
 from gluerl.finite_model import finite_array
 from gluerl.parameters import Setting, real, whole
 
 WARM_UP = 100
+PATIENCE = 1000
+"""For this many steps after the warm-up, a learner whose model allows no plan explores. Then it gives up."""
 
 
 class ModelAgent(Agent):
@@ -63,20 +65,21 @@ class ModelAgent(Agent):
             self.learned.require_suits(task)
         self._period = self.update_every or self.default_period * empty
         self._warm_up = max(empty, WARM_UP * empty if self.warm_up is None else self.warm_up)
-        self._steps, self._frozen, self._planned, self._explorer = 0, False, False, None
+        self._steps, self._frozen, self._planned = 0, False, False
+        self._explorer: Any = None
         self._pending: list[tuple[Any, ...]] = []
         self.setup(task)
-        if not self._warm_up:
-            self._plan()
+        if not self._period:
+            self.replan()
+            self._planned = True
 
     def agent_start(self, observation: Any) -> Any:
-        if not self._frozen and (self._steps < self._warm_up or (self.epsilon and self.rng.random() < self.epsilon)):
-            self._explorer = self._explorer or set_up_policy(self.explorer, self.task)
-            action = self._explorer.act(observation, self.rng)
-        else:
-            if not self._planned:
-                self._plan()
-            action = self.act(observation)
+        try:
+            action = self._explore(observation) if self._exploring() else self._follow_plan(observation)
+        except UndeterminedError:
+            if self._frozen or not self._period or self._steps >= self._warm_up + PATIENCE:
+                raise
+            action = self._explore(observation)
         if isinstance(box := self.task.actions, Box):
             action = finite_array("The action", action).ravel()
             if action.size != box.size:
@@ -111,6 +114,18 @@ class ModelAgent(Agent):
             self.learned.update(Transitions(*map(np.array, zip(*self._pending, strict=True))), self.task)
             self._pending, self._planned = [], False
 
-    def _plan(self) -> None:
-        self.replan()
-        self._planned = True
+    def _exploring(self) -> bool:
+        if self._frozen:
+            return False
+        return self._steps < self._warm_up or (self.epsilon > 0 and self.rng.random() < self.epsilon)
+
+    def _explore(self, observation: Any) -> Any:
+        if self._explorer is None:  # Not before, since uniform actions need bounds that a plan can do without.
+            self._explorer = set_up_policy(self.explorer, self.task)
+        return self._explorer.act(observation, self.rng)
+
+    def _follow_plan(self, observation: Any) -> Any:
+        if not self._planned:
+            self.replan()
+            self._planned = True
+        return self.act(observation)

@@ -16,6 +16,10 @@ from gluerl.spaces import Floats
 from gluerl.transitions import checked_transitions
 
 
+class UndeterminedError(TaskError):
+    """The model allows no plan, though with more transitions it may."""
+
+
 class LearnedModel(Configurable, ABC):
     """A model of a task, estimated from its transitions.
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from gluerl import Discrete, TaskError, TaskSpec, Transitions
-from gluerl.agents.models.base import RegressionModel, blank, paired, regressor_parameter, rows
+from gluerl.agents.models.base import RegressionModel, UndeterminedError, blank, paired, regressor_parameter, rows
 from gluerl.agents.regression import Regressor, Ridge
 from gluerl.finite_model import indices
 from gluerl.spaces import Floats
@@ -91,7 +91,7 @@ class ForwardModel(RegressionModel):
 
     def _require_taken(self, action: int) -> None:
         if action not in self.payoffs:
-            raise TaskError(
+            raise UndeterminedError(
                 f"No transition takes action {action}, so the model knows nothing of it. Explore for longer."
             )
 
@@ -107,9 +107,9 @@ class ForwardModel(RegressionModel):
         if 0 in self.dynamics:
             fit.refresh()
         if 0 not in self.dynamics or fit.rank < len(fit.weights):
-            raise TaskError(
+            raise UndeterminedError(
                 "The linear model is singular: the transitions are too few, or an observation or action is constant "
-                "or follows from the others. Record more, or warm up for longer, with noise on the actions."
+                "or follows from the others. Record more, with noise on the actions."
             )
         c, a, b = np.split(fit.weights.T.copy(), [1, 1 + self.size], axis=1)
         return np.eye(self.size) + a, b, c[:, 0]

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from gluerl import Box, ParameterError, TaskError, TaskSpec
 from gluerl.agents.models.agent import ModelAgent
+from gluerl.agents.models.base import UndeterminedError
 from gluerl.agents.models.forward import ForwardModel
 from gluerl.finite_model import finite_array
 from gluerl.parameters import real
@@ -65,8 +66,8 @@ class LQR(ModelAgent):
     def _matrices(self) -> tuple[Floats, Floats, Floats]:
         if isinstance(self.learned, ForwardModel):
             return self.learned.matrices()
-        (a, b, c, *_), n, m = (*self.learned, 0.0), len(self._q), len(self._r)
-        return shaped("A", a, n, n), shaped("B", b, n, m), vector("c", c, n)
+        (a, b, *rest), n, m = self.model, len(self._q), len(self._r)
+        return shaped("A", a, n, n), shaped("B", b, n, m), vector("c", rest[0] if rest else 0.0, n)
 
     def replan(self) -> None:
         (a, b, c), gamma, identity = self._matrices(), self.gamma, np.eye(len(self._q))
@@ -94,10 +95,10 @@ def riccati(a: Floats, b: Floats, q: Floats, r: Floats) -> tuple[Floats, Floats]
         p = solve_discrete_are(a, b, q, r)
         k = np.linalg.solve(r + b.T @ p @ b, b.T @ p @ a)
         if np.abs(np.linalg.eigvals(a - b @ k)).max() < 1 + 1e-9:
-            return p, k
+            return np.asarray(p, np.float64), np.asarray(k, np.float64)
     except (np.linalg.LinAlgError, ValueError):
         pass
-    raise TaskError(
+    raise UndeterminedError(
         "The Riccati equation has no solution: the model has a motion that does not die out, and that no action "
         "reaches or no cost sees. Check the model and state_cost, or lower gamma."
     )

@@ -13,6 +13,8 @@ from gluerl.spaces import Floats, Space
 MOST_FEATURES = 4096
 MOST_HELD_OUT = 2**27
 """The limit on samples × features for leave-one-out, which alone needs all of Φ at once."""
+WORTH_COMPILING, WORTH_A_CALL = 1_000_000, 300
+"""Entries of Φ, in all and in one batch, beyond which machine code encodes them sooner."""
 NEGLIGIBLE = 1e-13
 """Singular values below this share of the largest count as 0."""
 FRAGILE = 1e-4
@@ -40,12 +42,16 @@ class Ridge(Regressor):
         if space is not None and (features is None or not isinstance(space, Space)):
             raise ParameterError(f"space must be a Box or a Discrete, and serves only to fit features; got {space!r}.")
         self.encoder: Features | None = None
+        self._encoded = 0
 
     def design(self, inputs: Floats) -> Floats:
         """Φ."""
         if self.encoder is None:
             return np.column_stack([np.ones(len(inputs)), inputs])
-        return np.asarray(self.encoder.matrix(inputs))
+        entries = len(inputs) * self.encoder.size
+        self._encoded += entries
+        repeated = self._encoded > WORTH_COMPILING and entries > WORTH_A_CALL  # As a planner's small batches are.
+        return np.asarray(self.encoder.matrix(inputs, compile=repeated or None))
 
     def solve(self, known: int) -> None:
         """Fold the new rows into the triangle R of the QR factorisation of [Φ | y], and solve with it."""
@@ -60,7 +66,7 @@ class Ridge(Regressor):
         for rows in blocks(self.samples, columns, known):
             block = np.hstack([self.design(self.inputs[rows]), self.targets[rows]])
             self._triangle = dtpqrt(0, min(32, columns), self._triangle, block)[0]
-        self.weights, self.rank = _least_norm(self._triangle[:size, :size], self._triangle[:size, size:])
+        self.weights, self.rank, self._units = _least_norm(self._triangle[:size, :size], self._triangle[:size, size:])
 
     def _fit_encoder(self, known: int) -> bool:
         """Whether the features have changed."""
@@ -89,7 +95,7 @@ class Ridge(Regressor):
         phi, y = self.design(self.inputs), self.targets
         if self.ridge:
             phi, y = np.vstack([phi, math.sqrt(self.ridge) * np.eye(size)]), np.pad(y, ((0, size), (0, 0)))
-        u, s, _ = np.linalg.svd(phi / _lengths(phi) if self.rank == size else phi, full_matrices=False)
+        u, s, _ = np.linalg.svd(phi / (_lengths(phi) if self.rank == size else self._units), full_matrices=False)
         u, s = u[:, : self.rank], s[: self.rank]
         fitted = u.T @ y
         residuals, slack = (y - u @ fitted)[:count], 1 - np.einsum("ij,ij->i", u, u)[:count]
@@ -101,8 +107,8 @@ class Ridge(Regressor):
             if math.sqrt(slack[i]) < min(NEGLIGIBLE * s[0] / s[-1], 1e-9):
                 alone.append(i)
         if alone:  # These settle a weight by themselves, so the formula is 0/0. Its limit as ε → 0 uses Φ⁺.
-            inverse = np.linalg.pinv(phi, NEGLIGIBLE)[:, alone]
-            residuals[alone], slack[alone] = inverse.T @ self.weights, np.square(inverse).sum(axis=0)
+            inverse = np.linalg.pinv(phi / self._units, NEGLIGIBLE)[:, alone]
+            residuals[alone], slack[alone] = (inverse.T * self._units) @ self.weights, np.square(inverse).sum(axis=0)
         return np.asarray(residuals / slack[:, None])
 
 
@@ -111,12 +117,14 @@ def _lengths(matrix: Floats) -> Floats:
     return np.where(lengths > 0, lengths, 1.0)
 
 
-def _least_norm(triangle: Floats, targets: Floats) -> tuple[Floats, int]:
-    """θ and the rank. Columns are scaled alike to judge their independence, so that units do not matter."""
+def _least_norm(triangle: Floats, targets: Floats) -> tuple[Floats, int, Floats]:
+    """θ, the rank, and the units in which its norm is least: the features' own, unless those would hide a column."""
     from scipy.linalg import solve_triangular
     from scipy.linalg.lapack import dtrcon
 
-    if dtrcon(triangle / _lengths(triangle))[0] > NEGLIGIBLE:
-        return solve_triangular(triangle, targets, check_finite=False), len(triangle)
-    weights, _, rank, _ = np.linalg.lstsq(triangle, targets, NEGLIGIBLE)
-    return weights, int(rank)
+    lengths, ones = _lengths(triangle), np.ones(len(triangle))
+    if dtrcon(triangle / lengths)[0] > NEGLIGIBLE:
+        return solve_triangular(triangle, targets, check_finite=False), len(triangle), ones
+    solutions = [(np.linalg.lstsq(triangle / units, targets, NEGLIGIBLE), units) for units in (ones, lengths)]
+    (weights, _, rank, _), units = max(solutions, key=lambda each: each[0][2])
+    return np.asarray(weights / units[:, None]), int(rank), units

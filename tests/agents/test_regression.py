@@ -83,6 +83,14 @@ def test_an_open_fit_has_the_least_norm():
     assert fit.rank == 1
 
 
+def test_a_constant_input_does_not_hide_a_clock():
+    seconds = np.arange(50.0)
+    x = np.column_stack([1.7e9 + seconds, np.ones(50)])
+    fit = Ridge().fit(x, 3 * seconds)
+    assert_allclose(fit.predict(x), 3 * seconds, atol=1e-4)
+    assert fit.leave_one_out() < 1e-8
+
+
 @pytest.mark.parametrize("regressor", [Ridge(), LocallyWeighted(), KernelRegression()], ids=type)
 def test_units_do_not_matter_by_default(regressor):
     (x, y), units = data(), np.array([1e-9, 1e9])
