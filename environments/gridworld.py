@@ -1,7 +1,7 @@
 """Gridworlds, drawn as text."""
 
 from os import PathLike
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.random import Generator
@@ -11,6 +11,7 @@ from gluerl import Discrete, Environment, ParameterError, ProtocolError, Step, T
 from gluerl.environments import drawing
 from gluerl.environments.grid_map import FLOOR, START, WALL, parse_map, read_map
 from gluerl.environments.settings import NEVER, Source, optional
+from gluerl.finite_model import FiniteModel, Ints
 from gluerl.parameters import Setting, flag, real, whole
 
 if TYPE_CHECKING:
@@ -89,13 +90,11 @@ class Gridworld(Environment):
         if self.start is not None:
             self.starts = np.array([whole("start", self.start, 0, len(symbols) - 1)])
             if self.walls[self.start] or self.terminal[self.start]:
-                raise ParameterError(
-                    f"start cannot be {self.start}: the cell {self.cell(self.start)} is a wall or goal."
-                )
+                raise ParameterError(f"start cannot be {self.start}: {self.cell(self.start)} is a wall or goal.")
         if not (self.continuing or self.cutoff):
             self._require_an_ending()
 
-    def _neighbours(self) -> np.ndarray:
+    def _neighbours(self) -> Ints:
         states = np.arange(len(self.walls))[:, None]
         dx, dy = np.transpose(MOVES)
         x, y = (
@@ -131,20 +130,33 @@ class Gridworld(Environment):
         if not 0 <= action < 4:
             raise ProtocolError("Gridworld's actions are 0 to 3; got {}.", action)
         slips = self.slip > 0.0 and self.rng.random() < self.slip
-        reward, self.state, terminal = self.move(self.state, int(self.rng.random() * 4) if slips else int(action))
+        reward, following, ends = self.move(self.state, int(self.rng.random() * 4) if slips else int(action))
+        self.state, terminal = int(following), bool(ends)
         self.steps += 1
-        return Step(reward, self.state, terminal, self.steps >= self.step_limit and not terminal)
+        return Step(float(reward), self.state, terminal, self.steps >= self.step_limit and not terminal)
 
-    def move(self, state: int, direction: int) -> tuple[float, int, bool]:
-        """The rule of the world: the reward, the next state and whether it is terminal, once any slip is settled."""
-        following = int(self.neighbours[state, direction])
-        return float(self.rewards[state if self.continuing else following]), following, bool(self.terminal[following])
+    def move(self, state: Any, direction: Any) -> tuple[Any, Any, Any]:
+        """The rule of the world, once any slip is settled: (reward, next state, terminal). It takes arrays too."""
+        following = self.neighbours[state, direction]
+        return self.rewards[state if self.continuing else following], following, self.terminal[following]
 
-    def outcomes(self, state: int, action: int) -> list[tuple[float, float, int, bool]]:
-        """All that an action may lead to, as (probability, reward, next state, terminal). A state may come twice."""
-        state, action = whole("state", state, 0, len(self.walls) - 1), whole("action", action, 0, 3)
-        chances = [self.slip / 4 + (1 - self.slip) * (direction == action) for direction in range(4)]
-        return [(chance, *self.move(state, direction)) for direction, chance in enumerate(chances) if chance]
+    def model(self) -> FiniteModel:
+        states = len(self.walls)
+        state, action, direction = np.ix_(np.arange(states), np.arange(4), np.arange(4))
+        reward, following, terminal = self.move(state, direction)
+        over = (self.walls | self.terminal)[state]  # No episode goes on from these, so their values are 0.
+        return FiniteModel.from_outcomes(
+            states,
+            4,
+            state=state,
+            action=action,
+            probability=self.slip / 4 + (1 - self.slip) * (direction == action),
+            next_state=np.where(over, state, following),
+            reward=np.where(over, 0.0, reward),
+            terminal=terminal | (over & (not self.continuing)),
+            discount=self.discount,
+            start=np.bincount(self.starts, minlength=states) / len(self.starts),
+        )
 
     def cell(self, state: int) -> tuple[int, int]:
         """A state's (x, y)."""
@@ -164,7 +176,7 @@ class Gridworld(Environment):
         colours = ListedColormap([(drawing.WATER, 0.45), "white", (drawing.GOAL, 0.6), drawing.INK])
         small = max(self.width, self.height) <= 40  # In a larger map, lines and letters would run together.
         borders = np.arange(self.width + 1) - 0.5, np.arange(self.height + 1) - 0.5
-        lines = {"edgecolors": drawing.GROUND if small else "none", "linewidth": 0.6}
+        lines: dict[str, Any] = {"edgecolors": drawing.GROUND if small else "none", "linewidth": 0.6}
         axes.pcolormesh(*borders, kinds.reshape(self.height, self.width), cmap=colours, vmin=-1, vmax=2, **lines)
         for y, row in enumerate(reversed(self.layout.rows) if small else ()):
             for x, symbol in enumerate(row):

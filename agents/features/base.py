@@ -37,7 +37,7 @@ class Features(Configurable, ABC):
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
         if "setup" in vars(cls):
-            cls.setup = _remembering(cls.setup)  # type: ignore[method-assign, assignment]
+            cls.setup = _remembering(cls.setup)  # type: ignore[method-assign]
 
     @abstractmethod
     def setup(self, space: Space) -> None:

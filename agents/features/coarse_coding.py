@@ -23,7 +23,7 @@ class CoarseCoding(Fields):
 
     Args:
         grid: How many centres lie evenly from one end of the range to the other, on all axes or on each.
-            The default is 8, or 4 with more than two axes.
+            The default is 16, or 8 with four axes and 4 with more.
         radius: In the observations' units: a number for circles, one for each axis for ellipses, or a row for each
             centre. The default is 1.5 spacings of the grid, or with over 4 axes 0.75·√axes, which leaves no gaps.
         centres: Your own, one a row, in place of a grid.
@@ -45,7 +45,8 @@ class CoarseCoding(Fields):
         super().__init__(grid, centres, ("radius", radius), low, high)
 
     def setup(self, space: Space) -> None:
-        self.place(space, spacings=0.75 * math.sqrt(max(4, dimensions(space))))
+        axes = dimensions(space)
+        self.place(space, grid={1: 16, 2: 16, 3: 16, 4: 8}.get(axes, 4), spacings=0.75 * math.sqrt(max(4, axes)))
         self.buckets = Buckets(self.middles, self.scales)
         self.capacity = int(np.diff(self.buckets.first).max())
         self.active = max(int((distances <= 1).sum()) for distances in self.probed_distances())

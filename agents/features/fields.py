@@ -45,12 +45,12 @@ class Fields(Features):
         self.width = None if given is None else finite_array(self.width_name, given, 2, positive=True)
         self.low, self.high = low, high
 
-    def place(self, space: Space, spacings: float) -> None:
-        """Settle the centres and widths. A width that was left out is so many `spacings` of the grid."""
+    def place(self, space: Space, grid: int, spacings: float) -> None:
+        """Settle the centres and widths. The map's own defaults are this `grid`, and a width of so many `spacings`."""
         name, axes = type(self).__name__, dimensions(space)
         if self.centres is None:
             box = ranges(self, space)
-            counts = each_axis(self, "a grid", (8 if axes <= 2 else 4) if self.grid is None else self.grid, axes)
+            counts = each_axis(self, "a grid", grid if self.grid is None else self.grid, axes)
             places, gaps = lattice(self, counts, "Use a smaller grid, or centres of your own."), np.array(counts) - 1
             self.middles = box.low + (box.high - box.low) * np.where(gaps, places / np.maximum(gaps, 1), 0.5)
             width = spacings * widths(box) / np.maximum(gaps, 1) if self.width is None else self.width

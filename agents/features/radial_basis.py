@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from gluerl import compiled
 from gluerl.agents.features.fields import Fields
+from gluerl.agents.features.inputs import dimensions
 from gluerl.agents.features.vector import FeatureVector
 from gluerl.parameters import flag
 from gluerl.spaces import Space
@@ -44,7 +45,7 @@ class RadialBasis(Fields):
         self.normalise = flag("normalise", normalise)
 
     def setup(self, space: Space) -> None:
-        self.place(space, spacings=0.75)
+        self.place(space, grid=8 if dimensions(space) <= 2 else 4, spacings=0.75)
         self.capacity, self.heights = self.size, np.zeros(self.size)
         probes = (np.exp(-distances / 2) for distances in self.probed_distances())
         self.active = max(float(np.square(phi / phi.sum() if self.normalise else phi).sum()) for phi in probes)

@@ -133,7 +133,7 @@ class TileCoding(Features):
     def _shifts(self, dimensions: int) -> Floats:
         m = self.tilings
         if self.offsets is not None:
-            return m * np.array([each_axis(self, "offsets", row, dimensions) for row in self.offsets])
+            return np.array([each_axis(self, "offsets", m * row, dimensions) for row in self.offsets])
         odd = itertools.islice((k for k in itertools.count(1, 2) if math.gcd(k, m) == 1), dimensions)
         return (np.outer(np.arange(m), list(odd)) % m).astype(np.float64)
 

@@ -1,4 +1,4 @@
-"""Coarse coding of a square wave: the features' width shapes early learning, and matters little in the end.
+"""Coarse coding of a square wave: the features' width matters much to early learning, and less in the end.
 
 After Sutton & Barto (2018), example 9.3, with the set-up of Shangtong Zhang's replication. Fifty intervals cover
 [0, 2), and each sample takes a step of 0.2 divided by the number that are active.
@@ -7,24 +7,23 @@ After Sutton & Barto (2018), example 9.3, with the set-up of Shangtong Zhang's r
     error.png           RMS error against samples, over independent runs.
 """
 
-from functools import partial
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
-from gluerl import Agent, Box, Discrete, Environment, Result, Step, TaskSpec, compiled, run
+from gluerl import Agent, Box, Discrete, Environment, Step, TaskSpec, compiled
 from gluerl.agents import CoarseCoding, LinearLearner
 from gluerl.experiments import (
     COLOURS,
-    in_parallel,
     mean_and_error,
     new_figure,
     output_folder,
     print_table,
     save_figure,
-    slowest,
+    sweep,
     whole,
     write_summary,
 )
@@ -62,9 +61,10 @@ class Fitter(Agent):
     """θ += (STEP / active features) · (r − θᵀφ) φ."""
 
     def __init__(self, width: float) -> None:
-        self.features = intervals(width)
+        self.width = width
 
     def agent_init(self, task: TaskSpec, rng: Generator) -> None:
+        self.features = intervals(self.width)
         self.learner, self.x = LinearLearner(self.features), self.features.vector()
 
     def agent_start(self, observation: Any) -> int:
@@ -83,29 +83,35 @@ def intervals(width: float) -> CoarseCoding:
     return CoarseCoding(INTERVALS, radius=width / 2, low=width / 2, high=2 - width / 2).fitted(LINE)
 
 
+@cache
+def feature_matrix(width: float) -> Any:
+    return intervals(width).matrix(POINTS)
+
+
 def main(out: Path, *, seed: int = 0, runs: int = 30) -> None:
     """The errors average `runs` runs, seeded from `seed` upwards."""
     seed, runs = whole("seed", seed, 0), whole("runs", runs, 2)
     out = output_folder(out)
 
-    done = in_parallel({(width, i): partial(learn, width, seed + i) for i in range(runs) for width in WIDTHS})
+    options: dict[str, Any] = {"seeds": range(seed, seed + runs), "steps": SAMPLES[-1], "every_steps": SAMPLES}
+    results = sweep(Fitter, SquareWave, agent_grid={"width": WIDTHS}, measure=fitted_values, **options)
     truth = np.array([wave(s) for s in POINTS])
-    fits = {w: np.array([done[w, i].measurements for i in range(runs)]) @ intervals(w).matrix(POINTS).T for w in WIDTHS}
+    fits = {width: np.array(list(results.where(width=width).curves("fitted_values"))) for width in WIDTHS}
     errors = {width: mean_and_error(np.sqrt(np.square(fit - truth).mean(axis=2))) for width, fit in fits.items()}
 
     draw_approximations(fits, truth, out / "approximations.png")
     draw_error(errors, runs, out / "error.png")
     settings = {"seed": seed, "runs": runs, "intervals": INTERVALS, "step": STEP, "samples": SAMPLES}
-    write_summary(out / "summary.json", {"settings": settings, **slowest(done.values()), "rms_error": errors})
+    speed = ", ".join(results.runs["speed"].unique().to_pylist())
+    write_summary(out / "summary.json", {"settings": settings, "speed": speed, "rms_error": errors})
     rows = [[width, *(f"{each:.3f}" for each in mean)] for width, (mean, _) in errors.items()]
     print_table(("Width", *(f"{count:,}" for count in SAMPLES)), rows)
     print(f"\nRMS error after so many samples: the mean of {runs} runs.")
     print(f"Figures and summary.json are in {out}")
 
 
-def learn(width: float, seed: int) -> Result:
-    options: dict[str, Any] = {"callback": lambda agent: agent.learner.weights[0], "every_steps": SAMPLES}
-    return run(Fitter(width), SquareWave(), steps=SAMPLES[-1], seed=seed, progress=False, **options)
+def fitted_values(agent: Fitter) -> Any:
+    return feature_matrix(agent.width) @ agent.learner.weights[0]
 
 
 def draw_approximations(fits: dict[float, Any], truth: Any, path: Path) -> None:

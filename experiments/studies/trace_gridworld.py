@@ -7,31 +7,31 @@ the last ends the first episode with the value alpha (gamma lambda)^j.
     learning.png  Steps per episode, over independent runs.
 """
 
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from gluerl import Result, run
+from gluerl import run
 from gluerl.agents import SarsaLambda
 from gluerl.environments import Gridworld
 from gluerl.environments.gridworld import MOVES
 from gluerl.experiments import (
     COLOURS,
-    in_parallel,
+    Results,
     mean_and_error,
     new_figure,
     output_folder,
+    plot_learning_curves,
     print_table,
     save_figure,
-    slowest,
+    sweep,
     whole,
     write_summary,
 )
 
 SETTINGS: dict[str, Any] = {"alpha": 0.5, "gamma": 0.95, "epsilon": 0.1, "traces": "replacing"}
-LAMBDAS = {"One-step Sarsa": 0.0, "Sarsa(0.9)": 0.9}
+LAMBDAS = {"One-step Sarsa": 0.0, "Sarsa(λ)": 0.9}
 ROUTE = ["urdl".index(letter) for letter in "urruurrrrrdddddlluu"]
 
 
@@ -48,16 +48,16 @@ def main(out: Path, *, seed: int = 0, runs: int = 200, episodes: int = 50) -> No
     seed, runs, episodes = whole("seed", seed, 0), whole("runs", runs, 2), whole("episodes", episodes, 2)
     out = output_folder(out)
 
-    done = in_parallel({(name, i): partial(learn, name, episodes, seed + i) for i in range(runs) for name in LAMBDAS})
-    agents = {
-        name: first_episode(name) | {"curve": mean_and_error([done[name, i].episode_lengths for i in range(runs)])}
-        for name in LAMBDAS
-    }
+    grids = {name: (SarsaLambda, {"lambda_": lambda_, **SETTINGS}) for name, lambda_ in LAMBDAS.items()}
+    results = sweep(grids, Gridworld, seeds=range(seed, seed + runs), episodes=episodes)
+    curves = {name: mean_and_error(list(results.where(agent=name).curves("episode_lengths"))) for name in LAMBDAS}
+    agents = {name: first_episode(name) | {"curve": curves[name]} for name in LAMBDAS}
 
     draw_traces(agents, out / "traces.png")
-    draw_learning(agents, runs, out / "learning.png")
+    draw_learning(results, out / "learning.png")
     settings = {"seed": seed, "runs": runs, "episodes": episodes, "route": ROUTE, **SETTINGS}
-    write_summary(out / "summary.json", {"settings": settings, **slowest(done.values()), "agents": agents})
+    speed = ", ".join(results.runs["speed"].unique().to_pylist())
+    write_summary(out / "summary.json", {"settings": settings, "speed": speed, "agents": agents})
     shown = sorted({2, min(10, episodes), episodes})
     print_table(
         ("Agent", "Values raised", *(f"Steps in episode {number}" for number in shown)),
@@ -65,11 +65,6 @@ def main(out: Path, *, seed: int = 0, runs: int = 200, episodes: int = 50) -> No
     )
     print(f"\nValues raised by a first episode of {len(ROUTE)} steps. Steps are means of {runs} runs.")
     print(f"Figures and summary.json are in {out}")
-
-
-def learn(name: str, episodes: int, seed: int) -> Result:
-    agent = SarsaLambda(lambda_=LAMBDAS[name], **SETTINGS)
-    return run(agent, Gridworld(), episodes=episodes, seed=seed, progress=False)
 
 
 def first_episode(name: str) -> dict[str, Any]:
@@ -101,16 +96,13 @@ def draw_traces(agents: dict[str, Any], path: Path) -> None:
     save_figure(figure, path)
 
 
-def draw_learning(agents: dict[str, Any], runs: int, path: Path) -> None:
+def draw_learning(results: Results, path: Path) -> None:
     figure = new_figure(6.5, 4.2)
-    axes = figure.subplots()
-    for (name, each), colour in zip(agents.items(), COLOURS, strict=False):
-        mean, error = each["curve"]
-        axes.errorbar(np.arange(len(mean)) + 1, mean, 2 * error, color=colour, elinewidth=0.6, label=name)
-    axes.axhline(5, color="grey", linestyle=":", label="The shortest path")
+    axes = plot_learning_curves(results, "episode_lengths", axes=figure.add_subplot())
+    axes.axhline(5, color="grey", linestyle=":")
+    axes.annotate("the shortest path", (1, 5), (0, 3), textcoords="offset points", color="grey")
     title = "Gridworld: α = {alpha}, γ = {gamma}, ε = {epsilon}, {traces} traces".format(**SETTINGS)
-    axes.set(title=title, xlabel="episode", ylabel="steps per episode", yscale="log")
-    axes.legend(title=f"Mean of {runs} runs, ± 2 standard errors", frameon=False, alignment="left")
+    axes.set(title=title, yscale="log", ylim=(4, None))
     save_figure(figure, path)
 
 

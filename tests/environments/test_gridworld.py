@@ -1,5 +1,3 @@
-from collections import Counter
-
 import numpy as np
 import pytest
 from matplotlib.figure import Figure
@@ -37,27 +35,32 @@ def test_a_continuing_world_pays_for_the_cell_being_left():
 
 def test_the_inverse_rl_grid_has_its_known_optimal_values():
     world = Gridworld("....G\n" + ".....\n" * 3 + "S....", slip=0.3, continuing=True)
-    outcomes, v = [[world.outcomes(s, a) for a in range(4)] for s in range(25)], np.zeros(25)
+    model, v = world.model(), np.zeros(25)
     for _ in range(200):
-        v = [max(sum(p * (r + world.discount * v[s]) for p, r, s, _ in each) for each in row) for row in outcomes]
+        v = (model.rewards + model.discount * (model.transitions @ v).reshape(25, 4)).max(axis=1)
     assert [v[world.state_at(i, i)] for i in (0, 2, 4)] == pytest.approx([2.74426, 4.63781, 8.35789], abs=1e-5)
 
 
-def test_steps_are_drawn_as_the_outcomes_say_compiled_or_not():
+def test_steps_are_drawn_as_the_model_says_compiled_or_not():
     world = Gridworld("S#S\n..G", slip=0.4, cutoff=7)
     fast, plain = (run(RandomAgent(), world, steps=40_000, transitions=True, compile=c) for c in (True, False))
     assert fast.speed == "compiled", fast.notes
     seen = fast.transitions
     assert np.array_equal(seen.next_observation, plain.transitions.next_observation)
     assert fast.episode_lengths.max() == 7
+    model = world.model()
     for state, action in set(zip(seen.observation.tolist(), seen.action.tolist(), strict=True)):
-        following, expected = seen.next_observation[(seen.observation == state) & (seen.action == action)], Counter()
-        for chance, _, result, _ in world.outcomes(state, action):
-            expected[result] += chance
-        for result, chance in expected.items():
-            assert np.mean(following == result) == pytest.approx(chance, abs=2 / np.sqrt(len(following)))
+        taken = (seen.observation == state) & (seen.action == action)
+        shares = np.bincount(seen.next_observation[taken & ~seen.terminal], minlength=6) / taken.sum()
+        expected = *model.transitions.toarray()[4 * state + action], model.rewards[state, action]
+        assert (*shares, seen.reward[taken].mean()) == pytest.approx(expected, abs=2 / np.sqrt(taken.sum()))
     starts = seen.observation[np.cumsum(fast.episode_lengths)[:-1]]
     assert np.mean(starts == world.state_at(0, 1)) == pytest.approx(0.5, abs=0.02)
+
+
+def test_goals_and_walls_are_worth_nothing_in_the_model():
+    always_right = np.eye(4)[[RIGHT] * 4]
+    assert Gridworld("S.G#").model().values(always_right) == pytest.approx([0.9, 1, 0, 0])
 
 
 def test_it_keeps_the_protocol():

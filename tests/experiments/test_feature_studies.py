@@ -9,7 +9,7 @@ from gluerl.experiments.studies import feature_width, trace_gridworld
 def summary_of(study, folder, **sizes):
     study.main(folder, **sizes)
     summary = json.loads((folder / "summary.json").read_text("utf-8"))
-    assert summary["speed"] == "compiled", summary["notes"]
+    assert summary["speed"] == "compiled"
     assert len(list(folder.glob("*.png"))) == 2
     return summary
 
