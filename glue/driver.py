@@ -44,7 +44,7 @@ class Driver:
             if checkpoint:
                 checkpoint.save()  # Before the last cut-off, so that a larger budget can carry on from it.
             if loop.running:
-                loop.finish_episode()
+                self.engine.cut_episode()
             self.measurements.take(self.agent, loop.steps, loop.episodes)
         except GlueError as error:
             error.result = self.result()

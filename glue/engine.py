@@ -1,8 +1,8 @@
 """Drives the loop at the best of the three speeds, in stretches short enough for Ctrl-C to be heard."""
 
 import time
-from collections.abc import Generator, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Generator, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import TYPE_CHECKING, Any
 
 from gluerl.checked import CheckedAgent, CheckedEnvironment, accepts_tuples
@@ -41,13 +41,22 @@ class Engine:
         The Python objects are out of date until the iterator is exhausted or closed.
         """
         counts = self.loop.steps, self.loop.episodes
-        with self.locating_errors(), self.accelerator.engaged() if self.accelerator else _plain(self.loop) as advance:
+        with self.locating_errors(), self.engaged() as advance:
             while counts[0] < steps and counts[1] < episodes:
                 began = time.perf_counter()
                 counts = advance(min(steps, counts[0] + self.stretch), episodes, episode_limit)
                 pace = STRETCH_SECONDS / (time.perf_counter() - began + 1e-9)
                 self.stretch = min(RING, 1 + int(self.stretch * min(8.0, pace)))
                 yield counts
+
+    def cut_episode(self) -> None:
+        """Cut off the episode under way. An agent may have a whole episode's updates pending, so this is compiled too."""
+        length = self.loop.length
+        with self.locating_errors(), self.engaged() as advance:
+            advance(0, 0, length)
+
+    def engaged(self) -> AbstractContextManager[Callable[[int, int, int], tuple[int, int]]]:
+        return self.accelerator.engaged() if self.accelerator else nullcontext(self.loop.advance)
 
     @contextmanager
     def locating_errors(self) -> Iterator[None]:
@@ -57,11 +66,6 @@ class Engine:
             if error.step is None and self.loop.steps:
                 error.step = self.loop.steps
             raise
-
-
-@contextmanager
-def _plain(loop: Loop) -> Iterator[Any]:
-    yield loop.advance
 
 
 def checked_engine(

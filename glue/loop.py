@@ -43,6 +43,8 @@ class Loop:
 
     def advance(self, steps: int, episodes: int, episode_limit: int) -> tuple[int, int]:
         """Go on until either count reaches its target, and return both."""
+        if self.running and self.length == episode_limit:
+            self.finish_episode()
         while self.steps < steps and self.episodes < episodes:
             if not self.running:
                 self.start()
