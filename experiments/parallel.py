@@ -49,7 +49,7 @@ def in_parallel(jobs: Mapping[Key, Callable[[], Value]], workers: int | None = N
         except BaseException:
             pool.shutdown(wait=False, cancel_futures=True)
             for thread in list(busy):
-                _abandon(thread)
+                abandon(thread)
             raise
     return {key: future.result() for key, future in futures.items()}
 
@@ -58,7 +58,7 @@ def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _abandon(thread: int) -> None:
+def abandon(thread: int) -> None:
     """Only the main thread hears Ctrl-C. This passes it on, and a run stops at the end of its stretch."""
     import ctypes
 

@@ -50,7 +50,7 @@ class Engine:
                 yield counts
 
     def cut_episode(self) -> None:
-        """Cut off the episode under way. An agent may have a whole episode's updates pending, so this is compiled too."""
+        """Cut off the episode under way. A whole episode's updates may be pending, so this is compiled too."""
         length = self.loop.length
         with self.locating_errors(), self.engaged() as advance:
             advance(0, 0, length)
@@ -65,6 +65,9 @@ class Engine:
         except GlueError as error:
             if error.step is None and self.loop.steps:
                 error.step = self.loop.steps
+            raise
+        except Exception as error:
+            error.add_note(f"This was at step {self.loop.steps:,} of the run.")
             raise
 
 

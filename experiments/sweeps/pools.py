@@ -12,7 +12,7 @@ from contextlib import suppress
 from typing import Any
 
 from gluerl.errors import GlueError, ParameterError
-from gluerl.experiments.parallel import _abandon
+from gluerl.experiments.parallel import abandon
 from gluerl.experiments.sweeps import parcels
 from gluerl.experiments.sweeps.parcels import Parcel
 from gluerl.experiments.sweeps.plans import Batch, Numbers, Plan
@@ -116,7 +116,7 @@ class Threads(Pool):
     def close(self) -> None:
         self.executor.shutdown(wait=False, cancel_futures=True)
         for thread in list(self.busy):
-            _abandon(thread)
+            abandon(thread)
         self.executor.shutdown()
         if self.processes:
             self.processes.close()
