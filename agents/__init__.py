@@ -49,7 +49,17 @@ from gluerl.agents.policies.tabular import TabularPolicy
 from gluerl.agents.policy_search import LinearPolicy, ParameterisedPolicy, finite_difference_gradient, policy_gradient
 from gluerl.agents.q_learning import QLearning
 from gluerl.agents.random_agent import RandomAgent
-from gluerl.agents.recognizers import ActionSet, RecognizerModel, RolloutValues, rollout_values
+from gluerl.agents.recognizers import (
+    ActionInterval,
+    ActionSet,
+    Option,
+    OptionModel,
+    OptionModels,
+    RecognizerModel,
+    RolloutValues,
+    WithPassenger,
+    rollout_values,
+)
 from gluerl.agents.regression import KernelRegression, LocallyWeighted, Regressor, Ridge
 from gluerl.agents.sarsa import Sarsa
 from gluerl.agents.sarsa_lambda import SarsaLambda
@@ -65,6 +75,7 @@ from gluerl.agents.watkins_q_lambda import WatkinsQLambda
 __all__ = [
     "LQR",
     "MLP",
+    "ActionInterval",
     "ActionSet",
     "ActorCritic",
     "Approximator",
@@ -105,6 +116,9 @@ __all__ = [
     "NStepTD",
     "OfflineTDLambda",
     "OneHot",
+    "Option",
+    "OptionModel",
+    "OptionModels",
     "ParameterisedPolicy",
     "PengQLambda",
     "PerDecisionTDLambda",
@@ -131,6 +145,7 @@ __all__ = [
     "TrueOnlineSarsaLambda",
     "TrueOnlineTDLambda",
     "WatkinsQLambda",
+    "WithPassenger",
     "finite_difference_gradient",
     "lspi",
     "lstd",

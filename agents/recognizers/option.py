@@ -4,12 +4,32 @@ from collections.abc import Callable
 from typing import Any, TypeAlias
 
 from gluerl import ParameterError
-from gluerl.parameters import real, require_function
+from gluerl.parameters import Configurable, real, require_function
 
 Recognizer: TypeAlias = Callable[[Any, Any], float]
 OfState: TypeAlias = float | Callable[[Any], float]
+Initiation: TypeAlias = Callable[[Any], bool]
 
 RESTART_LIMIT = 1e6
+
+
+class Option(Configurable):
+    """A way of behaving: take the behaviour's recognized actions until stopped.
+
+    Args:
+        recognizer: c(observation, action), from 0 to 1: an `ActionSet`, an `ActionInterval`, or any function.
+        beta: The probability of stopping on arrival in a state: a number, or a function of the observation.
+        initiation: Whether the option may start, as a function of the observation. Anywhere, unless given.
+        name: What messages and reports call it.
+    """
+
+    def __init__(
+        self, recognizer: Recognizer, beta: OfState = 0.05, initiation: Initiation | None = None, name: str = ""
+    ) -> None:
+        self.recognizer = require_function("recognizer", recognizer, "observation", "action")
+        self.beta = of_state("beta", beta, 1)
+        self.initiation = None if initiation is None else require_function("initiation", initiation, "observation")
+        self.name = str(name)
 
 
 def of_state(name: str, value: Any, high: float) -> OfState:
@@ -33,7 +53,10 @@ def recognition(recognizer: Any, observation: Any, action: Any) -> float:
 
 def continuation(beta: Any, observation: Any) -> float:
     """1 − β(s)."""
-    value = at(beta, observation)
+    return going_on(at(beta, observation), observation)
+
+
+def going_on(value: float, observation: Any) -> float:
     if not 0.0 <= value <= 1.0:
         raise ParameterError("beta gave {} in {}. It must give a probability from 0 to 1.", value, observation)
     return 1.0 - value

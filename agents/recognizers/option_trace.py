@@ -1,13 +1,15 @@
-"""The eligibility trace of an option that is learned off-policy, and the weight k with which states enter it."""
+"""The eligibility traces of options that are learned off-policy, and the weights k with which states enter them."""
+
+import numpy as np
 
 from gluerl import compiled
 from gluerl.agents.features import FeatureVector
-from gluerl.agents.traces import LinearLearner
+from gluerl.agents.recognizers.option_weights import OptionWeights
 
 TRACES = ("published", "plain", "truncated", "emphatic")
 
 
-@compiled
+@compiled(boundscheck=False)
 class OptionTrace:
     """With g the restart weight, and the new k in the second equation:
 
@@ -16,29 +18,28 @@ class OptionTrace:
         plain        k = g(s′)           e ← λργ′e + k φ(s′)
         truncated    k = g(s′)           e ← λ min(1, ρ) γ′e + k φ(s′)
 
-    Whenever k passes `cut`, both start afresh in s′.
+    Whenever k passes `cut`, both start afresh in s′. A rejected action has ρ = 0, so it uses neither and erases both.
+    A state therefore enters only once its action is recognized, and a rejection costs nothing.
     """
 
-    def __init__(self, learner: LinearLearner, kind: str, cut: float) -> None:
+    def __init__(self, learner: OptionWeights, options: int, kind: str, cut: float) -> None:
         self.learner, self.cut = learner, cut
         self.follows_on = kind in ("published", "emphatic")
         self.emphatic, self.truncated = kind == "emphatic", kind == "truncated"
-        self.k = 0.0
-        self.norm = 0.0  # ‖e‖₁; an upper bound on it if features can be negative.
+        self.k, self.rho, self.gamma = np.zeros(options), np.zeros(options), np.zeros(options)
+        self.norm = np.zeros(options)  # ‖e‖₁; an upper bound on it if features can be negative.
+        self.now, self.due = 0, np.full(options, -1)  # An option's ρ and γ′ hold only for the moment that is due.
 
-    def restart(self, x: FeatureVector, g: float) -> None:
-        self.k = g
-        self.extend(0.0, x, g)
+    def leave(self, o: int, rho: float, gamma: float) -> None:
+        self.rho[o], self.gamma[o], self.due[o] = rho, gamma, self.now + 1
 
-    def advance(self, x_next: FeatureVector, rho: float, gamma: float, lambda_: float, g: float) -> None:
-        self.k = rho * gamma * self.k + g if self.follows_on else g
+    def enter(self, o: int, x: FeatureVector, lambda_: float, g: float, c: float) -> None:
+        rho, gamma = self.rho[o], self.gamma[o] * (self.due[o] == self.now)
+        k = rho * gamma * self.k[o] + g if self.follows_on else g
         decay = lambda_ * (min(1.0, rho) if self.truncated else rho) * gamma
-        if self.k > self.cut:
-            self.k, decay = g, 0.0
-        self.extend(decay, x_next, lambda_ * g + (1.0 - lambda_) * self.k if self.emphatic else self.k)
-
-    def extend(self, decay: float, x: FeatureVector, amount: float) -> None:
-        self.learner.require_finite(amount)
-        self.learner.decay(decay)
-        self.learner.mark(x, 0, amount)
-        self.norm = decay * self.norm + amount * x.norm()
+        if k > self.cut:
+            k, decay = g, 0.0
+        amount = lambda_ * g + (1.0 - lambda_) * k if self.emphatic else k
+        self.learner.decay(o, decay)
+        self.learner.mark(o, x, amount, c)
+        self.k[o], self.norm[o] = k, decay * self.norm[o] + amount * x.norm()

@@ -97,6 +97,10 @@ def test_shipped_environments_pass(environment):
 @pytest.mark.parametrize("agent", shipped(gluerl.agents, "agent_step"))
 def test_shipped_agents_pass(agent):
     agent = RecognizerModel(ActionSet([0, 1])) if agent is RecognizerModel else agent
+    if agent is gluerl.agents.OptionModels:
+        agent = agent([ActionSet([0]), ActionSet([0, 1])])
+    elif agent is gluerl.agents.WithPassenger:
+        agent = agent(SarsaLambda(), RecognizerModel(ActionSet([0, 1])))
     assert list(check_agent(agent, compile=False).passed) == ["tasks", "actions", "ending", "seeding"]
 
 
