@@ -49,9 +49,10 @@ def fit(learner: "OptionModels", transitions: Transitions, task: TaskSpec | None
     initialise_agent(learner, task, seeds, generators(seeds)[0])
     replay = Replay(learner, log)
     replay.play(0, len(log), compile)
-    if not learner.samples.any():
+    if not learner.samples.all():
+        name = learner.models[learner.samples.argmin()].name
         raise TaskError(
-            f"None of the log's {len(log):,} actions is recognized, so it says nothing of the option. "
+            f"None of the log's {len(log):,} actions is recognized, so it says nothing of {name}. "
             "Recognize actions that the log holds."
         )
     if again:

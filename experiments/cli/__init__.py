@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import typer
 
 from gluerl.experiments.cli.command_check import check_command
+from gluerl.experiments.cli.command_learn_model import learn_model_command
 from gluerl.experiments.cli.command_list import list_command
 from gluerl.experiments.cli.command_report import report_command
 from gluerl.experiments.cli.command_reproduce import reproduce_command
@@ -28,6 +29,7 @@ app.command("run")(run_command)
 app.command("sweep")(sweep_command)
 app.command("watch")(watch_command)
 app.command("report")(report_command)
+app.command("learn-model")(learn_model_command)
 app.command("check")(check_command)
 app.command("reproduce")(reproduce_command)
 app.command("serve")(serve_command)
