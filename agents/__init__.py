@@ -2,6 +2,14 @@
 
 from gluerl.agents.actor_critic import ActorCritic
 from gluerl.agents.approximators import MLP, Approximator
+from gluerl.agents.demonstrations import (
+    Learning,
+    apprenticeship,
+    behavioural_cloning,
+    feature_expectations,
+    inverse_rl,
+    sampled_inverse_rl,
+)
 from gluerl.agents.emphatic_td_lambda import EmphaticTDLambda
 from gluerl.agents.expected_sarsa import ExpectedSarsa
 from gluerl.agents.features import (
@@ -104,6 +112,7 @@ __all__ = [
     "KernelRegression",
     "LSTDLambda",
     "LambdaReturn",
+    "Learning",
     "Linear",
     "LinearLearner",
     "LinearPolicy",
@@ -146,7 +155,11 @@ __all__ = [
     "TrueOnlineTDLambda",
     "WatkinsQLambda",
     "WithPassenger",
+    "apprenticeship",
+    "behavioural_cloning",
+    "feature_expectations",
     "finite_difference_gradient",
+    "inverse_rl",
     "lspi",
     "lstd",
     "policy_evaluation",
@@ -154,5 +167,6 @@ __all__ = [
     "policy_iteration",
     "resample",
     "rollout_values",
+    "sampled_inverse_rl",
     "value_iteration",
 ]
