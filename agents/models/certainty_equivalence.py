@@ -6,16 +6,21 @@ from gluerl import ParameterError, TaskSpec
 from gluerl.agents.models.agent import ModelAgent
 from gluerl.agents.models.counted import CountedModel
 from gluerl.agents.planning import value_iteration
+from gluerl.agents.planning.plan import greedy
 
 NEARLY_ONE = 0.999
 TOLERANCE = 1e-6
 
 
 class CertaintyEquivalence(ModelAgent):
-    """Counts transitions as it goes, and acts by value iteration on the counts. See `ModelAgent` for the arguments.
+    """Counts transitions as it goes, and acts by value iteration on the counts.
 
     Where the task has no discount and the model names none, it plans with 0.999: early counts can show a cycle
-    with no way out, whose undiscounted value is infinite.
+    with no way out, whose undiscounted value is infinite. Ties break at random, so it wanders until it finds a reward.
+
+    Args:
+        model: The counts to begin with, and their settings. Left out, there are none.
+        update_every, warm_up, epsilon, explorer: How it learns on-line, as in `ModelAgent`.
 
     Attributes:
         plan: The latest result of `value_iteration`.
@@ -40,6 +45,8 @@ class CertaintyEquivalence(ModelAgent):
 
     def replan(self) -> None:
         self.plan = value_iteration(self.learned.model(self.gamma), TOLERANCE)
+        self._best = greedy(self.plan.q)
 
     def act(self, observation: int) -> int:
-        return int(self.plan.policy[observation])
+        best = self._best[observation].nonzero()[0]
+        return int(best[int(self.rng.random() * len(best))])

@@ -11,11 +11,12 @@ from gluerl.parameters import require_function
 
 
 class InverseControl(ModelAgent):
-    """Takes the action `model(s, desired(s))`, within the task's range. See `ModelAgent` for the last arguments.
+    """Takes the action that an inverse model gives for a desired change, within the task's range.
 
     Args:
         model: An `InverseModel`, or a function of (observation, change), such as an analytical model.
         desired: A function of the observation: the change that the next step should make.
+        update_every, warm_up, epsilon, explorer: How it learns on-line, as in `ModelAgent`.
     """
 
     def __init__(

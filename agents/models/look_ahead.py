@@ -25,7 +25,7 @@ class LookAhead(ModelAgent):
 
     Discrete sequences are all tried if there are at most `candidates`. Otherwise they are drawn uniformly, and the
     rest of the last step's best is among them. Your functions get arrays with a row for each simulation, and return
-    one entry for each. See `ModelAgent` for the last arguments.
+    one entry for each.
 
     Args:
         model: A `ForwardModel`, `CountedModel` or `FiniteModel`, or a function of (observations, actions) that
@@ -38,6 +38,7 @@ class LookAhead(ModelAgent):
         terminal: A function of the next observations: whether they end the episode. Left out, the model says.
         value: A function of the last observations: what they are worth. Left out, 0.
         gamma: The discount. Left out, it is the task's.
+        update_every, warm_up, epsilon, explorer: How it learns on-line, as in `ModelAgent`.
     """
 
     def __init__(
@@ -84,8 +85,11 @@ class LookAhead(ModelAgent):
 
     def replan(self) -> None:
         if self.finite:
-            self._table = self.learned.model(self._discount) if isinstance(self.learned, CountedModel) else self.learned
-            self._cumulative = np.cumsum(self._table.probability)  # Row i's outcomes share the interval (i, i + 1].
+            table = self.learned.model(self._discount) if isinstance(self.learned, CountedModel) else self.learned
+            self._first = table.first[:-1].reshape(table.states, -1)
+            self._last_outcome = table.first[1:].reshape(table.states, -1) - 1
+            self._outcomes = table.next_state, table.reward, table.terminal
+            self._cumulative = np.cumsum(table.probability)  # Row i's outcomes share the interval (i, i + 1].
 
     def act(self, observation: Any) -> Any:
         sequences = self._sequences()
@@ -129,9 +133,9 @@ class LookAhead(ModelAgent):
         if self.finite:
             # Every sequence meets the same luck, or the luckiest would win.
             luck = np.tile(self.rng.random(self.rollouts), len(states) // self.rollouts)
-            table, row = self._table, states * self._table.actions + actions
-            drawn = np.clip(np.searchsorted(self._cumulative, row + luck), table.first[row], table.first[row + 1] - 1)
-            return table.next_state[drawn], table.reward[drawn], table.terminal[drawn]
+            drawn = np.searchsorted(self._cumulative, states * self._first.shape[1] + actions + luck)
+            drawn = np.clip(drawn, self._first[states, actions], self._last_outcome[states, actions])
+            return self._outcomes[0][drawn], self._outcomes[1][drawn], self._outcomes[2][drawn]
         if isinstance(self.learned, ForwardModel):
             following = self.learned.predict(states, actions)
             if self.reward is None or (self.terminal is None and self.task.episodic):

@@ -17,7 +17,7 @@ from gluerl.spaces import Floats
 
 
 class LQR(ModelAgent):
-    """Minimises Σ γᵗ(xᵀQx + vᵀRv) for s′ = As + Bu + c, by u = bias − Kx. See `ModelAgent` for the last arguments.
+    """Minimises Σ γᵗ(xᵀQx + vᵀRv) for s′ = As + Bu + c, by u = bias − Kx.
 
     Here x = s − target, and v = u − u*, where u* is the action that best holds s at the target. The task's rewards are
     not used. Actions are clipped to the task's range, which the plan does not foresee.
@@ -27,6 +27,7 @@ class LQR(ModelAgent):
         state_cost, action_cost: Q and R, each as a matrix, its diagonal or one number for all of that.
         target: The state to reach and hold.
         gamma: The cost's discount. Below 1, the best policy may let the state run away.
+        update_every, warm_up, epsilon, explorer: How it learns on-line, as in `ModelAgent`.
 
     Attributes:
         gain, cost_to_go: K and P.

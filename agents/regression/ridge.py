@@ -66,7 +66,8 @@ class Ridge(Regressor):
         for rows in blocks(self.samples, columns, known):
             block = np.hstack([self.design(self.inputs[rows]), self.targets[rows]])
             self._triangle = dtpqrt(0, min(32, columns), self._triangle, block)[0]
-        self.weights, self.rank, self._units = _least_norm(self._triangle[:size, :size], self._triangle[:size, size:])
+        triangle, targets = np.hsplit(self._triangle[:size], [size])
+        self.weights, self.rank, self._units = _least_norm(triangle, targets, self.samples)
 
     def _fit_encoder(self, known: int) -> bool:
         """Whether the features have changed."""
@@ -117,7 +118,7 @@ def _lengths(matrix: Floats) -> Floats:
     return np.where(lengths > 0, lengths, 1.0)
 
 
-def _least_norm(triangle: Floats, targets: Floats) -> tuple[Floats, int, Floats]:
+def _least_norm(triangle: Floats, targets: Floats, samples: int) -> tuple[Floats, int, Floats]:
     """θ, the rank, and the units in which its norm is least: the features' own, unless those would hide a column."""
     from scipy.linalg import solve_triangular
     from scipy.linalg.lapack import dtrcon
@@ -125,6 +126,9 @@ def _least_norm(triangle: Floats, targets: Floats) -> tuple[Floats, int, Floats]
     lengths, ones = _lengths(triangle), np.ones(len(triangle))
     if dtrcon(triangle / lengths)[0] > NEGLIGIBLE:
         return solve_triangular(triangle, targets, check_finite=False), len(triangle), ones
-    solutions = [(np.linalg.lstsq(triangle / units, targets, NEGLIGIBLE), units) for units in (ones, lengths)]
-    (weights, _, rank, _), units = max(solutions, key=lambda each: each[0][2])
-    return np.asarray(weights / units[:, None]), int(rank), units
+    weights, _, rank, _ = np.linalg.lstsq(triangle, targets, NEGLIGIBLE)
+    if rank < samples:
+        scaled, _, scaled_rank, _ = np.linalg.lstsq(triangle / lengths, targets, NEGLIGIBLE)
+        if scaled_rank > rank:
+            return np.asarray(scaled / lengths[:, None]), int(scaled_rank), lengths
+    return np.asarray(weights, np.float64), int(rank), ones

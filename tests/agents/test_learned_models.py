@@ -1,3 +1,5 @@
+import copy
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -18,7 +20,7 @@ from gluerl.agents import (
     Ridge,
     value_iteration,
 )
-from gluerl.environments import ChainWalk, FiniteEnvironment, MountainCar
+from gluerl.environments import ChainWalk, FiniteEnvironment, Gridworld, MountainCar
 
 A, B, C = np.array([[1, 0.1], [0.05, 0.9]]), np.array([[0], [0.5]]), np.array([0, -0.1])
 
@@ -83,6 +85,11 @@ def test_untried_pairs_draw_the_on_line_planner_down_an_undiscounted_corridor():
     corridor = FiniteEnvironment(FiniteModel(moves, -np.ones(8), 1.0, terminal=[7]))
     result = play(CertaintyEquivalence(update_every=1, warm_up=0, epsilon=0), corridor, 100)
     assert result.episode_lengths[-2] == 7
+
+
+def test_the_on_line_planner_wanders_to_a_distant_reward():
+    world = Gridworld()
+    assert play(CertaintyEquivalence(), world, 5000).episode_lengths[-11:-1].mean() < 3 * 5
 
 
 def test_a_linear_model_recovers_the_matrices_in_one_batch_or_many():
@@ -217,12 +224,18 @@ def test_the_agents_conform(agent, environment):
     check_agent(agent, environment, compile=False)
 
 
-def test_a_saved_agent_acts_the_same(tmp_path):
-    agent = LookAhead(ForwardModel(LocallyWeighted(1, neighbours=10)), 2, 5, warm_up=30)
-    play(agent, Plant(0.9 * A), 40)
+@pytest.mark.parametrize(
+    ("model", "environment"),
+    [(ForwardModel(LocallyWeighted(1, neighbours=10)), Plant(0.9 * A)), (CountedModel(), ChainWalk())],
+)
+def test_a_saved_agent_acts_the_same(model, environment, tmp_path):
+    agent = LookAhead(model, 2, 5, warm_up=30)
+    play(agent, environment, 40)
     save(agent, tmp_path / "agent")
     loaded = load(tmp_path / "agent")
-    first, second = (play(each, Plant(0.9 * A), 20, resume=True, seed=1).transitions for each in (agent, loaded))
+    first, second = (
+        play(each, copy.deepcopy(environment), 20, resume=True, seed=1).transitions for each in (agent, loaded)
+    )
     assert_array_equal(first.action, second.action)
 
 
