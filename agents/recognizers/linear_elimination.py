@@ -1,0 +1,109 @@
+"""A recognizer learned by action elimination with linear features: LSPI's Q, with standard errors from folds."""
+
+import math
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from gluerl import TaskError, TaskSpec, Transitions, compiled
+from gluerl.agents.features import Features
+from gluerl.agents.least_squares.greedy import GreedyAgent
+from gluerl.agents.least_squares.lspi import lspi
+from gluerl.agents.least_squares.samples import checked_samples
+from gluerl.agents.policies.fixed import count_actions
+from gluerl.agents.recognizers.elimination import chance
+from gluerl.agents.recognizers.least_squares import dot
+from gluerl.agents.recognizers.visits import Visits, action_counts
+from gluerl.checked import accepts_tuples
+from gluerl.parameters import real, suggesting, whole
+from gluerl.spaces import Floats
+
+RIDGE = 1e-3
+FEWEST_A_FOLD = 3  # Samples of a feature and an action. With fewer, the folds agree only by knowing nothing.
+
+
+@compiled
+class LinearSurvivors:
+    """Recognizes a unless Q(s, a*) − Q(s, a) exceeds `margin` by `errors` standard errors, where a* is greedy.
+
+    Where the data hardly hold a, it is kept. Nor can such an action be a*.
+
+    Attributes:
+        greedy: LSPI's solution from all the data, which has `action_values`.
+        folds: Each fold's weights [fold, action, feature].
+    """
+
+    def __init__(self, greedy: GreedyAgent, folds: Floats, visits: Visits, errors: float, margin: float) -> None:
+        self.greedy, self.folds, self.visits, self.errors, self.margin = greedy, folds, visits, errors, margin
+        self.encoder, self.weights, self.x = greedy.encoder, greedy.weights.copy(), greedy.encoder.vector()
+        self.allowed, self.gaps = greedy.task.allowed, np.zeros(len(folds))
+
+    @property
+    def accepts_tuples(self) -> bool:
+        return accepts_tuples(self.encoder) and self.allowed is None
+
+    def setup(self, task: TaskSpec) -> None:
+        self.greedy.setup(task)
+
+    def __call__(self, observation: Any, action: int) -> float:
+        x, gaps = self.x, self.gaps
+        self.encoder.encode(observation, x)
+        if not self.visits.suffice(action, x):
+            return 1.0
+        own = dot(self.weights[action], x)
+        best, top = int(action), own
+        for other in range(len(self.weights)):
+            value = dot(self.weights[other], x)
+            if self.allowed is not None and not self.allowed(observation, other):
+                continue
+            if value > top and self.visits.suffice(other, x):
+                best, top = other, value
+        for fold in range(len(gaps)):
+            gaps[fold] = dot(self.folds[fold, best], x) - dot(self.folds[fold, action], x)
+        error = gaps.std() / math.sqrt(len(gaps) - 1)
+        return 0.0 if top - own > self.margin + self.errors * error + 1e-9 * abs(top) else 1.0
+
+
+@suggesting
+def eliminate_actions_linear(
+    transitions: Transitions,
+    features: Features | None = None,
+    *,
+    task: TaskSpec | None = None,
+    gamma: float | None = None,
+    level: float = 0.99,
+    margin: float = 0.0,
+    folds: int = 8,
+    compile: bool = True,
+) -> LinearSurvivors:
+    """Recognize all actions but those that look significantly worse than the best.
+
+    Unlike `eliminate_actions` it guarantees nothing: the folds show sampling error, and not the features' bias.
+
+    Args:
+        transitions, features, task, gamma: As for `lspi`. The features are of the state alone.
+        level: The confidence of each state's comparisons, taken together.
+        margin: How much worse than the best an action may be, and still be kept. It allows for the features' bias.
+        folds: Into how many random parts the log is split. Each is solved on its own.
+    """
+    from scipy.special import stdtrit
+
+    log, task, gamma = checked_samples(transitions, task, gamma)
+    level, margin, folds = chance("level", level), real("margin", margin, 0), whole("folds", folds, 2, 1000)
+    actions = count_actions("Action elimination", task)
+    if (rarest := np.bincount(log.action, minlength=actions)).min() < folds:
+        raise TaskError(
+            f"The log takes action {rarest.argmin()} only {rarest.min()} time(s), and each of the {folds} folds "
+            "needs every action. Record more steps."
+        )
+    if hasattr(features, "encode_pair"):
+        raise TaskError("Action elimination needs features of the state alone, such as TileCoding().")
+    solve = partial(lspi, features=features, task=task, gamma=gamma, ridge=RIDGE, compile=compile)
+    greedy = solve(log)
+    # Given its state and action, a row's outcome is independent of the other rows, so any split will do.
+    rows = np.lexsort((np.random.default_rng(0).random(len(log)), log.action))
+    parts = [solve(log[rows[k::folds]], initial=greedy.weights, iterations=5).weights for k in range(folds)]
+    visits = Visits(action_counts(greedy.encoder, log, actions), FEWEST_A_FOLD * folds)
+    errors = float(stdtrit(folds - 1, 1 - (1 - level) / max(actions - 1, 1)))
+    return LinearSurvivors(greedy, np.array(parts), visits, errors, margin)
