@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.random import Generator
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from gluerl import Discrete, Environment, ProtocolError, Step, TaskSpec, compiled
 from gluerl.environments.drawing import GOAL, axes_or_new, columns, draw_path
@@ -86,7 +86,8 @@ class Bicycle(Environment):
     def env_init(self, rng: Generator) -> TaskSpec:
         self.rng = rng
         self.theta = self.theta_dot = self.omega = self.omega_dot = self.omega_ddot = 0.0
-        self.x = self.y = self.heading = self.distance = 0.0  # The rear tyre's place; the front tyre's distance.
+        self.x = self.y = self.heading = 0.0  # Of the rear tyre.
+        self.distance = GOAL_X  # Of the front tyre.
         self.steps = 0
         return TaskSpec(box(RANGES), Discrete(5), discount=0.8)
 
@@ -111,7 +112,7 @@ class Bicycle(Environment):
 
         lean = self.omega / FALL
         reward = lean_before * lean_before - lean * lean + 0.01 * (distance_before - self.distance)
-        terminal = abs(self.omega) > FALL or self.distance <= GOAL_RADIUS
+        terminal = abs(self.omega) > FALL or self.arrived
         return Step(reward, self._observation(), terminal, self.steps >= self.step_limit and not terminal)
 
     def _balance(self, torque: float, displacement: float) -> None:
@@ -142,10 +143,10 @@ class Bicycle(Environment):
         psi = wrap(self.heading - math.atan2(-self.y, GOAL_X - self.x))
         return self.theta, self.theta_dot, self.omega, self.omega_dot, self.omega_ddot, psi
 
-    @staticmethod
-    def fallen(observations: ArrayLike) -> NDArray[np.bool_]:
-        """For each observation, whether the bicycle is down. A ride that ended any other way reached the goal."""
-        return np.abs(columns(observations, 6)[2]) > FALL
+    @property
+    def arrived(self) -> bool:
+        """Whether the latest ride has reached the goal."""
+        return self.distance <= GOAL_RADIUS
 
     @staticmethod
     def path(trajectory: ArrayLike | None) -> Floats:
@@ -162,7 +163,7 @@ class Bicycle(Environment):
         rim = np.linspace(0, math.tau, 60)
         axes.fill(GOAL_X + GOAL_RADIUS * np.cos(rim), GOAL_RADIUS * np.sin(rim), color=GOAL, label="goal")
         draw_path(axes, x, y)
-        axes.update_datalim([(0.0, -200.0), (GOAL_X, 200.0)])
+        axes.update_datalim([(0.0, -50.0), (GOAL_X, 150.0)])
         axes.autoscale_view()
         axes.set(xlabel="x (m)", ylabel="y (m)", aspect="equal")
         return axes

@@ -82,7 +82,8 @@ def lspi(
         method: "fixed-point" is LSTDQ. "residual" minimises the Bellman residual, which is biased where
             transitions are random, unless there is a `second`.
         second: An independent outcome of each row's observation and action, such as `resample` draws.
-        ridge: ε in (A + εI) w = b. Left out, the solution is exact, and the features may depend on each other.
+        ridge: ε in (A + εI) w = b. Left out, it is 1 for overlapping tiles. For other features the solution is then
+            exact, and they may depend on each other.
         iterations: The most to make.
         tolerance: Weights recur when none differs by more than this share of the largest.
         initial: The weights whose greedy policy is evaluated first. Zeros mean action 0 everywhere.
@@ -92,6 +93,8 @@ def lspi(
     iterations = whole("iterations", iterations)
     default = OneHot() if isinstance(task.observations, Discrete) else TileCoding()
     policy = GreedyAgent((features_parameter("features", features) or default).fitted(task.observations), task)
+    if ridge is None and policy.x.binary and policy.x.full and policy.x.capacity > 1:
+        ridge = 1.0  # Without it, rarely visited tiles take wild values, which the greedy policy seeks out.
     history = [_initial_weights(initial, policy.weights.shape)]
     if not (policy.values.paired or policy.values.restricted):
         _require_every_action(samples, policy.values.actions)

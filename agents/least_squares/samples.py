@@ -1,6 +1,7 @@
 """Taking in recorded transitions, and drawing second successors for them."""
 
 import copy
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -46,11 +47,14 @@ def resample(environment: Any, transitions: Transitions, *, seed: int = 0) -> Tr
     world, seeds = copy.deepcopy(environment), SeedSequence([check_seed(seed), 2])
     task = initialise_environment(world, seeds, generators(seeds)[1])
     samples, _ = checked_transitions(transitions, task)
-    checked, steps = CheckedEnvironment(world, task, tuples=False), []
-    for observation, action in zip(samples.observation.tolist(), samples.action, strict=True):
-        world.start = observation
-        checked.env_start()
-        steps.append(checked.env_step(action.copy() if action.ndim else int(action)))
+    checked, starts = CheckedEnvironment(world, task, tuples=False), samples.observation.tolist()
+    steps: list[Any] = [None] * len(samples)
+    actions = list(samples.action.copy()) if samples.action.ndim == 2 else samples.action.tolist()
+    for start, rows in groupby(sorted(range(len(samples)), key=starts.__getitem__), starts.__getitem__):
+        world.start = start  # Once for each state, since an environment may do much to check it.
+        for row in rows:
+            checked.env_start()
+            steps[row] = checked.env_step(actions[row])
     if hasattr(world, "env_cleanup"):
         world.env_cleanup()
     reward, next_observation, terminal, _ = map(np.array, zip(*steps, strict=True))

@@ -1,6 +1,8 @@
 """The equations A w = b that least-squares methods sum from samples. A is dense while it is small, else sparse."""
 
 from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,6 +16,8 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 LARGEST_DENSE = 2048  # Unknowns: 32 MB.
+LARGEST_FACTORISED = 4096  # Unknowns that the samples touch.
+LARGEST_FILLING = 2**20  # Entries of a sparse A that is worth factorising, however its factors fill up.
 MOST_ENTRIES = 2**27  # 4 GB as a hash table.
 EMPTY = -1
 LEAST_RIDGE = 1e-9  # Of each diagonal entry: above the rounding of long sums, and below anything that they mean.
@@ -115,34 +119,51 @@ class LinearSystem:
         # With a unit diagonal, neither the pivots nor the test for singularity depend on the features' units.
         diagonal = np.abs(a.diagonal()[seen]) + (ridge or 0.0)
         scale = 1 / np.sqrt(np.where(diagonal > 0, diagonal, 1.0))
-        a, b = diags_array(scale) @ a[seen][:, seen] @ diags_array(scale), scale * self.b[seen]
+        a, b = (diags_array(scale) @ a[seen][:, seen] @ diags_array(scale)).tocsr(), scale * self.b[seen]
         shift = np.full(len(seen), LEAST_RIDGE) if ridge is None else ridge * scale**2
-        inverse = _inverse(a + diags_array(shift))
-        # Rounding hides most singularities from the factorisation, but not from an arbitrary right-hand side.
-        if inverse is None or (ridge == 0 and not abs(inverse(np.sin(seen + 1.0))).max() < LARGEST_INVERSE):
-            raise TaskError(
-                "The least-squares equations are singular: some features depend on the others in these samples. "
-                "Leave ridge out or raise it, use fewer features, or collect more varied samples."
-            )
-        x = inverse(b)
-        if ridge is None:
-            x += inverse(b - a @ x)  # Takes out the bias of the least ridge.
+        shifted = a + diags_array(shift)
+        x = _iterate(shifted, b) if len(seen) > LARGEST_FACTORISED and ridge != 0 else None
+        if x is None:
+            inverse = _factorise(shifted, strict=ridge == 0)
+            x = inverse(b)
+            if ridge is None:
+                x += inverse(b - a @ x)  # Takes out the bias of the least ridge.
         w[seen] = scale * x
         return w, ridge is not None or bool(np.linalg.norm(b - a @ x) <= 1e-3 * np.linalg.norm(b))
 
 
-def _inverse(a: Any) -> Callable[[Floats], Floats] | None:
-    """Multiplication by A⁻¹, or None if a pivot is zero."""
+def _iterate(a: Any, b: Floats) -> Floats | None:
+    """A⁻¹b by a Krylov method, unless it stalls. The factors of overlapping features fill up, and take far longer."""
+    from scipy.sparse.linalg import gcrotmk
+
+    x: Floats = gcrotmk(a, b, rtol=1e-8, maxiter=100, m=30)[0]
+    return x if np.linalg.norm(b - a @ x) <= 1e-6 * np.linalg.norm(b) else None
+
+
+def _factorise(a: Any, strict: bool) -> Callable[[Floats], Floats]:
+    """Multiplication by A⁻¹."""
     from scipy.linalg import lapack, lu_solve
     from scipy.sparse.linalg import splu
 
-    if a.nnz > 0.005 * a.shape[0] ** 2:  # Its factors would fill up anyway.
-        factors, pivots, failed = lapack.dgetrf(a.toarray(order="F"), overwrite_a=True)
-        return None if failed else lambda b: lu_solve((factors, pivots), b, check_finite=False)
-    try:
-        return splu(a.tocsc(), "MMD_AT_PLUS_A", diag_pivot_thresh=0.01, options={"SymmetricMode": True}).solve
-    except RuntimeError:
-        return None
+    inverse: Callable[[Floats], Floats] | None = None
+    if a.shape[0] <= LARGEST_FACTORISED:
+        factors, pivots, zero_pivot = lapack.dgetrf(a.toarray(order="F"), overwrite_a=True)
+        inverse = None if zero_pivot else partial(lu_solve, (factors, pivots), check_finite=False)
+    elif a.nnz > max(LARGEST_FILLING, 16 * a.shape[0]):
+        raise TaskError(
+            f"The {a.shape[0]:,} least-squares equations are too near singular to solve by iteration, and too many to "
+            "factorise. Give a larger ridge, such as 10, use fewer features, or collect more samples."
+        )
+    else:
+        with suppress(RuntimeError):  # A zero pivot.
+            inverse = splu(a.tocsc(), "MMD_AT_PLUS_A", diag_pivot_thresh=0.01, options={"SymmetricMode": True}).solve
+    # Rounding hides most singularities from the pivots, but not from an arbitrary right-hand side.
+    if inverse is None or (strict and not abs(inverse(np.sin(np.arange(a.shape[0]) + 1.0))).max() < LARGEST_INVERSE):
+        raise TaskError(
+            "The least-squares equations are singular: some features depend on the others in these samples. "
+            "Leave ridge out or raise it, use fewer features, or collect more varied samples."
+        )
+    return inverse
 
 
 def require_solved(solved: bool) -> None:

@@ -22,7 +22,7 @@ def test_full_torque_gives_the_reference_state_and_falls_on_step_48(started, epi
     assert bicycle.heading == pytest.approx(1.58203460, abs=1e-8)
     steps = episode(bicycle, lambda _: 2)
     assert (len(steps), steps[-1].terminal) == (48, True)
-    assert Bicycle.fallen([step.observation for step in steps]).tolist() == [False] * 47 + [True]
+    assert not bicycle.arrived
 
 
 def test_random_riders_fall_after_the_reference_time():
@@ -44,7 +44,7 @@ def test_a_ride_arrives_along_its_path_and_its_rewards_telescope(started, episod
     steps = episode(bicycle, steer_to_the_goal, limit=72_000)
     seen = [first, *(step.observation for step in steps)]
     assert steps[-1].terminal
-    assert not Bicycle.fallen(seen).any()
+    assert bicycle.arrived
     assert Bicycle.path(seen)[-1] == pytest.approx((bicycle.x, bicycle.y), abs=1e-6)
     assert math.dist(Bicycle.path(seen)[-1], (1000, 0)) == pytest.approx(10 + 1.11, abs=0.05)
     lean = (15 * seen[-1][2] / math.pi) ** 2
