@@ -3,6 +3,7 @@
 A survey takes a millisecond. Its blueprint then serves every object that is built alike, and holds none of them.
 """
 
+import operator
 import struct
 from collections.abc import Callable
 from functools import partial
@@ -15,7 +16,7 @@ from gluerl.compilation.kinds import Kind, required
 from gluerl.compilation.objects import Object, size_of
 from gluerl.compilation.programs import Program, Signatures, between, program_for
 from gluerl.compilation.slots import Accessors, accessors
-from gluerl.compilation.sources import MISSING, is_python_function, source_of, unwrapped
+from gluerl.compilation.sources import MISSING, Source, is_python_function, source_of, unwrapped
 from gluerl.compilation.survey import Node, Survey, field_kind, look_up, varies
 
 SCALARS: dict[Kind, tuple[Any, Any]] = {
@@ -126,11 +127,14 @@ class Blueprint:
         self.numbers = {part.offset: number for number, part in enumerate(self.parts)}
         self.releasers = [(d.offset, d.accessors.release) for part in self.parts for d in part.data if d.accessors]
         self.methods: dict[str, Callable[..., Any]] = program.methods
+        watched = [(source, *watch) for source in survey.sources for watch in source.watched]
+        self.readers = [read for _, _, read, _, state in watched if state is None]
+        self.captured = [value for _, _, _, value, state in watched if state is None]
         self.sources = list(survey.sources)
+        self.mutable_sources = list(dict.fromkeys(source for source, *_, state in watched if state is not None))
 
     def changed_capture(self) -> str | None:
         """The name of a global or closure variable that is no longer what the machine code holds."""
-        for source in self.sources:
-            if name := source.changed_itself():
-                return name
-        return None
+        same_objects = all(map(operator.is_, map(operator.call, self.readers), self.captured))
+        suspects = self.mutable_sources if same_objects else self.sources
+        return next(filter(None, map(Source.changed_itself, suspects)), None)

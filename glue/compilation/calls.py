@@ -26,7 +26,7 @@ def call(instance: Any, method: str, *arguments: Any, compile: bool = True) -> A
             f"call needs a method's name, then numbers, arrays or tuples; got {method!r}{arguments!r}."
         )
     try:
-        mirror = mirror_of(instance, {method: kinds}, False, (type(instance), method, kinds))
+        mirror = mirror_of(instance, {method: kinds}, False, (id(type(instance)), method, kinds))
     except RefusedError as error:
         if error.refusal.firm:
             raise error.refusal.error() from None

@@ -42,6 +42,7 @@ class Source:
         self.watched: list[tuple[str, Callable[[], Any], Any, object]] = []
         self.helpers: list[Source] = []
         self._callers = (*callers, function)
+        self.watched.append((function.__name__, partial(getattr, function, "__code__"), self.code, None))
         tokens = [(chain, self._capture(chain)) for chain in sorted(self.names.captured)]
         defaults = [
             self._watch(name, partial(getattr, function, name))[1] for name in ("__defaults__", "__kwdefaults__")
@@ -57,8 +58,6 @@ class Source:
         return self.changed_itself() or next(filter(None, map(Source.changed, self.helpers)), None)
 
     def changed_itself(self) -> str | None:
-        if self.function.__code__ is not self.code:
-            return self.function.__name__
         for name, read, value, state in self.watched:
             now = read()
             if (state is not None or now is not value) and _state(now) != (state or _state(value)):
