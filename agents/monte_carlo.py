@@ -60,7 +60,7 @@ class MonteCarlo(ForwardViewAgent):
                     f'{task.observations}. Use visits="every".'
                 )
             states = task.observations.n
-        if self.average and not (self.encoder.binary and self.encoder.active == 1):
+        if self.average and not (self.x.binary and self.x.full and self.x.capacity == 1):
             raise ParameterError("average=True needs tabular features or aggregated states. Give an alpha instead.")
         self.store = EpisodeStore(self.encoder)
         self.states, self.means = Visits(states), Visits(self.encoder.size if self.average else 1)

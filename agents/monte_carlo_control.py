@@ -60,7 +60,7 @@ class MonteCarloControl(ActionValueAgent):
                 f"First visits need Discrete observations and at most {MOST_WEIGHTS:,} pairs, "
                 f'but the task has {task.observations}. Use visits="every".'
             )
-        if self.average and not (self.encoder.binary and self.encoder.active == 1):
+        if self.average and not (self.x.binary and self.x.full and self.x.capacity == 1):
             raise ParameterError("average=True needs tabular features or aggregated states. Give an alpha instead.")
         self.pairs = Visits(pairs if self.first_only else 0)
         self.means = Visits(self.encoder.size * self.learner.actions if self.average else 0)

@@ -156,7 +156,7 @@ def test_list_describes_one_in_full(gluerl, tiny_study):
     assert (sarsa.row("lambda_"), sarsa.row("traces")) == ("0.9", "'accumulating'")
     assert "The step size of each weight" in sarsa.out
     assert gluerl("list recognizer-model").row("recognizer") == "required"
-    assert gluerl("list TileCoding").row("tilings") == "8"
+    assert gluerl("list Halving").row("first") == "100000"
     assert gluerl("list mine.py:Corridor").row("length") == "3"
     assert gluerl("list tiny-study").row("steps") == "10"
 
@@ -335,7 +335,7 @@ def test_ctrl_c_exits_quietly(gluerl):
 
 def test_a_console_without_greek_still_gets_the_list():
     done = subprocess.run([*GLUERL, "list"], env=os.environ | {"PYTHONIOENCODING": "ascii"}, capture_output=True)
-    assert (done.returncode, b"?-greedy" in done.stdout) == (0, True)
+    assert (done.returncode, b"TD(?)" in done.stdout) == (0, True)
 
 
 def test_check_tells_agents_from_environments(gluerl):
