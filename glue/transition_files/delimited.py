@@ -44,7 +44,7 @@ class Delimited:
             for names in islice(reader, HEAD_ROWS):
                 if (count := sum(map(bool, map(header.recognise, names)))) > most:
                     best, most = Delimited(path, encoding, delimiter, names, reader.line_num), count
-        if best is None and "\0" in head:
+        if "\0" in (head if best is None else "".join(best.names)):
             raise StorageError("it is not text in this encoding. Save it as UTF-8 CSV, or pass encoding='utf-16'.")
         if best is None:
             raise StorageError(
@@ -71,11 +71,13 @@ class Delimited:
 
     def _read(self, types: dict[int, Any], decimal: str = ".", handler: Any = None) -> Any:
         names, careful = [str(place) for place in range(len(self.names))], handler is not None
+        source, encoding = self.path, self.encoding
+        if careful:  # PyArrow cannot hand over a row that holds a stray byte.
+            with pa.input_stream(self.path) as stream:
+                source, encoding = pa.py_buffer(stream.read().decode(encoding, errors="replace").encode()), "utf-8"
         return arrow_csv.read_csv(
-            self.path,
-            arrow_csv.ReadOptions(
-                use_threads=not careful, skip_rows=self.lines, column_names=names, encoding=self.encoding
-            ),
+            source,
+            arrow_csv.ReadOptions(use_threads=not careful, skip_rows=self.lines, column_names=names, encoding=encoding),
             arrow_csv.ParseOptions(
                 delimiter=self.delimiter,
                 newlines_in_values=careful,
@@ -128,17 +130,9 @@ class Delimited:
         for name, column in zip(self.names, table.columns, strict=True):
             good = pc.invert(self._swallows_rows(column))
             cells.require(good, name, column, rows.item, "A quote opens there and takes in later rows. Close it.")
-        texts = {place: pc.utf8_trim_whitespace(self._text(place, table[place])) for place in places}
+        texts = {place: pc.utf8_trim_whitespace(table[place].cast(pa.string())) for place in places}
         filled = reduce(pc.or_, (pc.not_equal(text, "") for text in texts.values())).to_numpy()
         return {place: text.filter(filled) for place, text in texts.items()}, rows[filled].item
-
-    def _text(self, place: int, column: Column) -> Column:
-        try:
-            return column.cast(pa.string())
-        except pa.ArrowInvalid:
-            raise StorageError(
-                f"the column {self.names[place]!r} is not UTF-8. Save it as that, or pass encoding='cp1252', say."
-            ) from None
 
     def _mend(self, row: int, text: str, last_needed: int) -> list[bytes]:
         """A row of the wrong length, if it is blank, has empty cells to spare, or lacks only columns not needed."""
