@@ -1,5 +1,7 @@
 import os
 
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # The tests already take a process a core.
+
 
 def pytest_configure(config):
     """Keep the tests' machine code out of the user's cache."""

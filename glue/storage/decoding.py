@@ -21,6 +21,7 @@ from gluerl.storage.encoding import COLLECTIONS, MAPPINGS, attributes_of, name_o
 
 HARMLESS = [tuple, frozenset, list, dict, set, int, float, bool, SimpleNamespace, *set(np.sctypeDict.values())]
 BIT_GENERATORS = ("PCG64", "PCG64DXSM", "MT19937", "Philox", "SFC64")
+SPARSE_ARRAYS = ("coo_array", "csc_array", "csr_array")
 OUR_PACKAGES = ("gluerl.agents", "gluerl.environments")
 
 
@@ -50,6 +51,8 @@ class Decoder:
             return self.known[name]
         module, _, path = name.partition(":")
         package = module.partition(".")[0]
+        if package == "scipy" and path in SPARSE_ARRAYS:
+            return getattr(importlib.import_module("scipy.sparse"), path)
         for ours in OUR_PACKAGES if package == "gluerl" else ():
             importlib.import_module(ours)
         if package == "gluerl" or package in self.packages:

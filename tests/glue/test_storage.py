@@ -11,6 +11,7 @@ import time
 
 import numpy as np
 import pytest
+from scipy import sparse
 
 from gluerl import StorageError, load, run, save
 from gluerl.agents import ActionSet, Linear, PerEpisode, RecognizerModel, SarsaLambda, TDLambda
@@ -172,6 +173,13 @@ def test_an_agent_of_ones_own_is_loaded_into_one_built_alike(tmp_path):
     assert [each.random() for each in loaded.generators] == [each.random() for each in original.generators]
     loaded.table[1, 1] = 9
     assert loaded.column.tolist() == [1, 9]
+
+
+def test_sparse_matrices_are_stored(tmp_path):
+    agent = Rightward()
+    agent.counts = sparse.csr_array(np.eye(3, k=1))
+    save(agent, tmp_path / "agent")
+    assert (load(tmp_path / "agent", into=Rightward()).counts @ np.arange(3)).tolist() == [1, 2, 0]
 
 
 def test_a_file_cannot_name_code_that_was_not_supplied(tmp_path):
