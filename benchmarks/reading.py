@@ -29,9 +29,7 @@ def main() -> None:
             run(RandomAgent(), MountainCar(), steps=ROWS, transitions=True, progress=False).transitions.write(path)
             times = [(seconds(Transitions.read, path), seconds(bare, path)) for _ in range(ROUNDS)]
             ours, theirs = map(min, zip(*times, strict=True))
-            print(
-                f"{name}, {path.stat().st_size / 1e6:.0f} MB: {ours:.2f} s; PyArrow {theirs:.2f} s; {ours / theirs:.2f}x"
-            )
+            print(f"{name}: {ours:.2f} s; PyArrow {theirs:.2f} s; {ours / theirs:.2f}x")
             path.unlink()
 
 

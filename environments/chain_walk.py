@@ -85,7 +85,7 @@ class ChainWalk(Environment):
         return Step(reward, self.state, False, False)
 
     def model(self) -> FiniteModel:
-        state, action, move = np.ix_(np.arange(self.states), [0, 1], [-1, 1])
+        state, action, move = np.ix_(np.arange(self.states), np.arange(2), np.array([-1, 1]))
         return FiniteModel.from_outcomes(
             self.states,
             2,

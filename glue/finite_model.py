@@ -57,7 +57,7 @@ class FiniteModel(Configurable):
             raise ParameterError(f"Sparse transitions need the shape (states · actions, states); got {matrix.shape}.")
         actions = rows // states
         state, action = np.divmod(matrix.row, actions)
-        if issparse(rewards) and rewards.shape == matrix.shape:
+        if bool(issparse(rewards)) and rewards.shape == matrix.shape:
             reward = np.ravel(csr_array(rewards)[matrix.row, matrix.col]) if matrix.nnz else matrix.data
         else:
             table = finite_array("rewards", rewards)
@@ -67,7 +67,7 @@ class FiniteModel(Configurable):
             reward = table[(state, action, matrix.col)[: table.ndim]]
         ends = np.unique(indices("terminal", terminal, states))
         live = ~np.isin(state, ends)
-        resting = ends[:, None], np.arange(actions), 1.0, ends[:, None], 0.0
+        resting: tuple[Any, ...] = (ends[:, None], np.arange(actions), 1.0, ends[:, None], 0.0)
         outcomes = [
             np.append(column[live], np.broadcast_to(rest, (len(ends), actions)))
             for column, rest in zip((state, action, matrix.data, matrix.col, reward), resting, strict=True)

@@ -54,7 +54,7 @@ def inverse_rl(
     rows: Any = [[-margins, one[others // model.actions], None], [reward, None, -one], [-reward, None, -one]]
     bounds = np.repeat([(-np.inf, np.inf), (0, np.inf), (0, 1)], n, axis=0)  # Of V, t and u, in units of R_max.
     solution, objective = maximise(np.repeat([0, 1, -penalty], n), block_array(rows), bounds)
-    rewards = r_max * (reward @ solution[:n])
+    rewards = r_max * np.asarray(reward @ solution[:n])
     rewards[np.abs(rewards) < 1e-9 * r_max] = 0.0
     if not rewards.any():
         raise ParameterError(
@@ -66,7 +66,7 @@ def inverse_rl(
     return Recovered(policy_iteration(recovered), rewards, r_max * objective)
 
 
-def maximise(gains: Floats, constraints: Any, bounds: Floats) -> tuple[Floats, float]:
+def maximise(gains: Floats, constraints: Any, bounds: Any) -> tuple[Floats, float]:
     """The x that maximises gainsᵀx subject to constraints · x ≤ 0, and that maximum."""
     from scipy.optimize import linprog
 

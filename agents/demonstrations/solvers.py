@@ -52,7 +52,7 @@ class LinearReward(Environment):
         self.environment, self.encoder, self.weights, self.gamma = environment, encoder, weights, gamma
 
     def env_init(self, rng: Generator) -> TaskSpec:
-        task = self.environment.env_init(rng)
+        task: TaskSpec = self.environment.env_init(rng)
         self.checked = CheckedEnvironment(self.environment, task, accepts_tuples(self.encoder))
         self.x, self.due = self.encoder.vector(), 0.0
         return replace(task, discount=self.gamma, rewards=(None, None))

@@ -56,4 +56,5 @@ def _backup(model: FiniteModel) -> Sparse:
     by_action = np.arange(model.rewards.size, dtype=np.int32).reshape(model.rewards.shape).T.ravel()
     moves = model.transitions[by_action]
     moves.data *= model.discount
-    return hstack([moves, csr_array(model.rewards.T.reshape(-1, 1))], format="csr")
+    backup: Sparse = hstack([moves, csr_array(model.rewards.T.reshape(-1, 1))], format="csr")
+    return backup

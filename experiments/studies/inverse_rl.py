@@ -92,7 +92,7 @@ def trial(grids: dict[str, Gridworld], teacher: Any, count: int, seed: int) -> l
     for model in (grid.model() for grid in grids.values()):
         best, apprentice = value(model, policy_iteration(model).policy), apprenticeship(model, shown.transitions)
         mixed = apprentice.mixture @ [value(model, agent.policy) for agent in apprentice.policies]
-        shares.append([value(model, clone.policy) / best, mixed / best])
+        shares.append([value(model, clone.policy) / best, float(mixed) / best])
     return shares
 
 
