@@ -8,7 +8,7 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from gluerl import Discrete, Environment, FiniteModel, ProtocolError, Step, TaskSpec, compiled
-from gluerl.environments.drawing import GOAL, INK, axes_or_new, draw_walk
+from gluerl.environments.drawing import GOAL, INK, axes_or_new, columns, draw_walk
 from gluerl.environments.settings import Source, optional
 from gluerl.finite_model import MOST_PAIRS, indices
 from gluerl.parameters import Setting, real, whole
@@ -100,9 +100,10 @@ class ChainWalk(Environment):
 
     def draw(self, axes: "Axes | None" = None, trajectory: ArrayLike | None = None) -> "Axes":
         """Draw the row of states with its goals, and a sequence of observations running down from it."""
+        (visited,) = columns(trajectory, 1)
         axes = axes_or_new(axes)
         goals = np.flatnonzero(self.pay)
         axes.plot((0, self.states - 1), (0, 0), color=INK, linewidth=1)
         axes.plot(goals, np.zeros(len(goals)), "s", color=GOAL, markersize=12)
-        draw_walk(axes, self.states, trajectory)
+        draw_walk(axes, self.states, visited)
         return axes

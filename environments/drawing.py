@@ -47,11 +47,10 @@ def draw_path(axes: "Axes", x: Floats, y: Floats) -> None:
         axes.scatter(x[[0, -1]], y[[0, -1]], facecolors=["white", PATH], edgecolors=PATH, zorder=4, clip_on=False)
 
 
-def draw_walk(axes: "Axes", states: int, trajectory: ArrayLike | None) -> None:
+def draw_walk(axes: "Axes", states: int, visited: Floats) -> None:
     """A row of states, and a sequence of them running down from it."""
     from matplotlib.ticker import MaxNLocator
 
-    (visited,) = columns(trajectory, 1)
     if states <= 50:  # More would run together.
         axes.plot(np.arange(states), np.zeros(states), "o", color=INK)
     draw_path(axes, visited, np.arange(len(visited), dtype=np.float64))

@@ -7,7 +7,7 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from gluerl import Discrete, Environment, FiniteModel, ProtocolError, Step, TaskSpec, compiled
-from gluerl.environments.drawing import GOAL, INK, axes_or_new, draw_walk
+from gluerl.environments.drawing import GOAL, INK, axes_or_new, columns, draw_walk
 from gluerl.environments.settings import Source, optional
 from gluerl.parameters import Setting, real, whole
 from gluerl.spaces import Floats
@@ -101,11 +101,12 @@ class RandomWalk(Environment):
 
     def draw(self, axes: "Axes | None" = None, trajectory: ArrayLike | None = None) -> "Axes":
         """Draw the row of states between its exits, and a sequence of observations running down from it."""
+        (visited,) = columns(trajectory, 1)
         axes = axes_or_new(axes)
         margin = max(1, self.states / 25)
         exits = -margin, self.states - 1 + margin
         axes.plot(exits, (0, 0), "s-", color=INK, markerfacecolor=GOAL, markeredgewidth=0, markersize=12, linewidth=1)
         for x, reward in zip(exits, (self.left_reward, self.right_reward), strict=True):
             axes.annotate(f"{reward:+g}" if reward else "0", (x, 0), (0, 10), textcoords="offset points", ha="center")
-        draw_walk(axes, self.states, trajectory)
+        draw_walk(axes, self.states, visited)
         return axes
