@@ -215,7 +215,7 @@ TWICE = FunctionFeatures(lambda s: (1.0, s / 3, s / 7))
         (TaskError, "no weights solve", EXACT, {"gamma": 1}),
         (ParameterError, "no transitions", EXACT[:0], {}),
         (ParameterError, "finite", replace(EXACT, reward=EXACT.reward + np.nan), {}),
-        (DivergedError, "overflowed", EXACT, {"features": FunctionFeatures(lambda s: (1e200,))}),
+        (DivergedError, "overflowed", replace(EXACT, reward=EXACT.reward * 1e308), {}),
         (TaskError, "action 1, but", EXACT, {"task": TaskSpec(Discrete(4), Discrete(1))}),
         (ParameterError, "discount", EXACT, {"gamma": None}),
         (ParameterError, "ridge", EXACT, {"ridge": -1}),
