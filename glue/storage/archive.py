@@ -2,7 +2,6 @@
 
 import json
 import os
-import tempfile
 import zipfile
 import zlib
 from pathlib import Path
@@ -12,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gluerl.errors import StorageError
+from gluerl.storage.files import replacing
 
 FORMAT = 1
 
@@ -20,23 +20,13 @@ Arrays: TypeAlias = list[NDArray[Any]]
 
 
 def write(path: PathLike, kind: str, content: dict[str, Any], arrays: Arrays) -> None:
-    """An earlier file at the path stays whole until the new one is."""
     from importlib.metadata import version
 
     header = {"format": FORMAT, "kind": kind, "gluerl": version("gluerl"), "arrays": len(arrays)}
     state = np.frombuffer(json.dumps(header | content).encode(), np.uint8)
     entries: dict[str, Any] = {str(number): array for number, array in enumerate(arrays)}
-    path = Path(path)
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".saving-") as folder:
-            with open(draft := Path(folder, path.name), "wb") as file:
-                np.savez_compressed(file, state=state, **entries)
-                file.flush()
-                os.fsync(file.fileno())
-            os.replace(draft, path)
-    except OSError as error:
-        raise StorageError(f"Cannot write {path}: {error.strerror}.") from error
+    with replacing(Path(path)) as draft, open(draft, "wb") as file:
+        np.savez_compressed(file, state=state, **entries)
 
 
 def read(path: PathLike, kind: str) -> tuple[dict[str, Any], Arrays]:
