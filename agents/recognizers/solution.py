@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary, proxy
 import numpy as np
 
 from gluerl import DivergedError
-from gluerl.agents.least_squares.system import _factorise, _iterate
+from gluerl.agents.least_squares.system import _factorise
 from gluerl.agents.recognizers.least_squares import DURATION, LeastSquares
 from gluerl.spaces import Floats
 
@@ -78,7 +78,9 @@ class Solution:
 
 
 def _iterating(a: Any) -> Callable[[Floats], Floats]:
-    """Scales A, in place, to a unit diagonal."""
+    """Multiplication by A⁻¹ with a Krylov method. It scales A, in place, to a unit diagonal."""
+    from scipy.sparse.linalg import gcrotmk
+
     diagonal = np.abs(a.diagonal())
     scale = 1 / np.sqrt(np.where(diagonal > 0, diagonal, 1.0))
     a.data *= np.repeat(scale, np.diff(a.indptr))
@@ -87,7 +89,10 @@ def _iterating(a: Any) -> Callable[[Floats], Floats]:
     def inverse(b: Floats) -> Floats:
         b, columns = scale[:, None] * b, []
         for column in b.T:
-            if (x := _iterate(a, column)) is None:
+            # With tiles the residual soon stalls, in directions that hardly change a prediction.
+            x, _ = gcrotmk(a, column, rtol=1e-9, maxiter=8, m=30)
+            x, stalled = gcrotmk(a, column, x, rtol=1e-4, maxiter=100, m=30)
+            if stalled:
                 return scale[:, None] * _factorise(a, strict=False)(b)
             columns.append(x)
         return scale[:, None] * np.column_stack(columns)

@@ -106,16 +106,19 @@ def draw(table: list[Row], task: TaskSpec, path: Path) -> None:
     figure.suptitle("The option's model. It is blank where the log cannot support an answer.", fontsize="medium")
     for axes, (title, numbers) in zip(figure.subplots(1, len(panels)), panels.items(), strict=True):
         axes.set_title(title)
+        least = None if numbers is value else 0.0  # Or a constant would show its rounding.
         if not isinstance(space, Box) or space.size == 1:
             axes.plot(states[:, 0], numbers, "o-" if isinstance(space, Box) else "o", color=COLOURS[0], markersize=3)
             if numbers is value:
                 axes.vlines(states[:, 0], low, high, color=COLOURS[0], linewidth=0.8)
             axes.set_xlabel("observation")
+            if least is not None and np.nansum(numbers) > 0:
+                axes.set_ylim(least, 1.1 * np.nanmax(numbers))
             continue
         if space.size == 2:
-            marks: Any = axes.pcolormesh(*(each.reshape(GRID, GRID) for each in (*states.T, numbers)))
+            marks: Any = axes.pcolormesh(*(each.reshape(GRID, GRID) for each in (*states.T, numbers)), vmin=least)
         else:
-            marks = axes.scatter(states[:, 0], states[:, 1], c=numbers, s=8)
+            marks = axes.scatter(states[:, 0], states[:, 1], c=numbers, s=8, vmin=least)
         axes.set(xlabel="observation_0", ylabel="observation_1")
         figure.colorbar(marks, ax=axes)
     save_figure(figure, path)

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from gluerl import run
-from gluerl.agents import ActionSet, Halving, RecognizerModel, StochasticPolicy, TileCoding, rollout_values
+from gluerl.agents import ActionSet, Halving, RandomAgent, RecognizerModel, StochasticPolicy, TileCoding, rollout_values
 from gluerl.environments import PuddleWorld
 from gluerl.experiments.studies.ship_recognizers import ship, towards_gate, visited
 from support.puddle_truth import POINTS, rms, swirl, true_model
@@ -114,3 +114,14 @@ def test_with_finite_variance_the_published_update_agrees_with_least_squares():
     assert rms(solved) == pytest.approx(34, abs=1)
     assert rms(learned - solved) < 1.1
     assert 0 < rms(learned - exact) < 0.1
+
+
+def test_least_squares_on_sixteen_tilings_is_within_four_of_the_truth():
+    agent = puddle_agent(TileCoding(tilings=16, tiles=16), 6_400_000, seed=11, method="least-squares")
+    assert rms(values(agent) - true_model()(POINTS)) < 4
+
+
+def test_a_log_of_an_unknown_behaviour_is_enough():
+    result = run(RandomAgent(StochasticPolicy(swirl)), PuddleWorld(), steps=3_200_000, seed=12, transitions=True)
+    agent = RecognizerModel(UP_AND_RIGHT, FINE_TILES, method="least-squares").fit(result.transitions)
+    assert rms(values(agent) - true_model(swirl)(POINTS)) < 12
