@@ -37,9 +37,7 @@ def large() -> None:
     summed, value = time.process_time(), agent.value([0.5, 0.5])
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
     print(f"{agent.encoder.size:,} features, 6.4M steps: {agent.system.a.filled:,} entries, peak {peak:.2f} GB")
-    print(
-        f"{summed - began:.1f} s to sum, {time.process_time() - summed:.1f} s to solve; v(0.5, 0.5) = {value:.0f} of 889"
-    )
+    print(f"{summed - began:.1f} s to sum, {time.process_time() - summed:.1f} s to solve; v = {value:.0f}, truly 889")
 
 
 if __name__ == "__main__":

@@ -44,7 +44,7 @@ class Matrices(LinearSystem):
         shape, first, end = (self.size, self.size), matrix * self.size**2, (matrix + 1) * self.size**2
         if self.dense:
             return csr_array(self.entries[first:end].reshape(shape))
-        total = csr_array(shape)
+        total: Any = csr_array(shape)
         for start in range(0, len(self.keys), step := max(CHUNK, len(self.keys) // 16)):
             keys = self.keys[start : start + step]
             places = np.flatnonzero((first <= keys) & (keys < end))

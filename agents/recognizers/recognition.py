@@ -63,6 +63,6 @@ def exp(z: float) -> float:
     t = z * (1 / 64)
     e = 1 / 120 + t * (1 / 720 + t * (1 / 5040 + t * (1 / 40320)))
     e = 1 + t * (1 + t * (1 / 2 + t * (1 / 6 + t * (1 / 24 + t * e))))
-    for _ in range(6):
-        e *= e
-    return e
+    e = (e * e) * (e * e)
+    e = (e * e) * (e * e)
+    return (e * e) * (e * e)

@@ -86,7 +86,7 @@ def _iterating(a: Any) -> Callable[[Floats], Floats]:
     a.data *= np.repeat(scale, np.diff(a.indptr))
     a.data *= scale[a.indices]
 
-    def inverse(b: Floats) -> Floats:
+    def inverse(b: Floats) -> Any:
         b, columns = scale[:, None] * b, []
         for column in b.T:
             # With tiles the residual soon stalls, in directions that hardly change a prediction.

@@ -117,7 +117,7 @@ def test_a_log_a_passenger_and_a_stream_teach_the_same(method):
     result = run(own, EpisodicPuddleWorld(), **settings)
     run(WithPassenger(RandomAgent(), passenger), EpisodicPuddleWorld(), **settings)
     logged = new().fit(result.transitions, result.task, compile=False)
-    assert own.weights.any() and result.transitions.terminal.any() and result.transitions.truncated.any()
+    assert all(each.any() for each in (own.weights, result.transitions.terminal, result.transitions.truncated))
     assert passenger.weights == pytest.approx(own.weights)
     assert logged.weights == pytest.approx(own.weights)
 
@@ -196,7 +196,8 @@ def test_a_fitted_model_can_be_saved(tmp_path):
     before = agent.fit(sample(2000, 0), intervals=True, compile=False).interval(0), agent.termination_features(0)
     save(agent, tmp_path / "model")
     again = load(tmp_path / "model")
-    assert again.interval(0) == before[0] and np.array_equal(again.termination_features(0), before[1])
+    assert again.interval(0) == before[0]
+    assert np.array_equal(again.termination_features(0), before[1])
 
 
 @pytest.mark.parametrize(

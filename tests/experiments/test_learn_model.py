@@ -33,7 +33,8 @@ def predictions(folder):
 def test_it_writes_the_model_its_predictions_and_a_picture(folder):
     result = learn("--recognizer 1 --beta 0.25 --at 0 --at 3")
     assert result.exit_code == 0, result.output
-    assert "3.5 (95% interval" in result.output and "no answer: hardly visited" in result.output
+    assert "3.5 (95% interval" in result.output
+    assert "no answer: hardly visited" in result.output
     first, second, rare = predictions(folder)
     assert [float(first["value"]), float(first["duration"]), float(second["value"])] == pytest.approx(
         [3.5, 1.75, 2], 1e-4
