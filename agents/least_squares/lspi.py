@@ -1,6 +1,7 @@
 """Least-squares policy iteration (Lagoudakis & Parr 2003)."""
 
 import copy
+import logging
 from typing import Literal
 
 import numpy as np
@@ -20,6 +21,7 @@ from gluerl.spaces import Floats
 from gluerl.transitions import checked_transitions
 
 METHODS = ("fixed-point", "residual")
+ITERATIONS = 50
 
 
 @compiled
@@ -67,7 +69,7 @@ def lspi(
     method: str = "fixed-point",
     second: Transitions | None = None,
     ridge: float | None = None,
-    iterations: int = 20,
+    iterations: int | None = None,
     tolerance: float = 1e-5,
     initial: ArrayLike = 0.0,
     compile: bool = True,
@@ -84,13 +86,13 @@ def lspi(
         second: An independent outcome of each row's observation and action, such as `resample` draws.
         ridge: ε in (A + εI) w = b. Left out, it is 1 for overlapping tiles. For other features the solution is then
             exact, and they may depend on each other.
-        iterations: The most to make.
+        iterations: The most to make. Left out, it is 50, and reaching that logs a warning.
         tolerance: Weights recur when none differs by more than this share of the largest.
         initial: The weights whose greedy policy is evaluated first. Zeros mean action 0 everywhere.
     """
     samples, task, gamma = checked_samples(transitions, task, gamma)
     ridge, tolerance = optional("ridge", ridge, real, 0), real("tolerance", tolerance, 0, 1)
-    iterations = whole("iterations", iterations)
+    limit = ITERATIONS if iterations is None else whole("iterations", iterations)
     default = OneHot() if isinstance(task.observations, Discrete) else TileCoding()
     policy = GreedyAgent((features_parameter("features", features) or default).fitted(task.observations), task)
     if ridge is None and policy.x.binary and policy.x.full and policy.x.capacity > 1:
@@ -101,7 +103,7 @@ def lspi(
     evaluation = LSTDQ(policy, samples, _second_outcomes(method, samples, second, task), gamma)
 
     period, solved = 0, True
-    while not period and len(history) <= iterations:
+    while not period and len(history) <= limit:
         policy.learner.weights = history[-1]
         evaluation.system.clear()
         add_all(evaluation, len(samples), policy.x.capacity, compile)
@@ -110,6 +112,12 @@ def lspi(
         period = recurs.index(True) + 1 if any(recurs) else 0
         history.append(w.reshape(history[0].shape))
     require_solved(solved)
+    if not period and iterations is None:
+        logging.getLogger("gluerl").warning(
+            "LSPI has not settled after %d iterations, so its policy may be poor. "
+            "Lower gamma, use coarser features, or collect samples that cover more of the task.",
+            limit,
+        )
     return Solution(policy.encoder, task, history, period)
 
 

@@ -1,5 +1,6 @@
 """LSTD(λ) and LSPI against dense textbook sums, exact models and the planners."""
 
+import sys
 import tracemalloc
 from dataclasses import replace
 
@@ -70,6 +71,14 @@ def test_one_successor_is_biased_and_may_cycle():
     actions = [table(policy.after(policy.iterations - back), 4).argmax(axis=1).tolist() for back in range(3)]
     assert actions[0] == actions[2] != actions[1]
     assert lspi(EXACT, gamma=0.9, iterations=1, compile=False).status == "unfinished"
+
+
+def test_running_out_of_the_default_iterations_is_logged(monkeypatch, caplog):
+    monkeypatch.setattr(sys.modules[lspi.__module__], "ITERATIONS", 1)
+    lspi(EXACT, gamma=0.9, iterations=1, compile=False)
+    assert not caplog.text
+    lspi(EXACT, gamma=0.9, compile=False)
+    assert "has not settled" in caplog.text
 
 
 @pytest.mark.parametrize("form", ["fixed", "one", "two"])
