@@ -1,5 +1,6 @@
 """When a run calls back, and what it was told."""
 
+import copy
 import itertools
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeAlias
@@ -22,6 +23,20 @@ def _counts(name: str, marks: Marks) -> Iterator[int]:
     return itertools.count(period, period)
 
 
+def _snapshot(value: Any) -> Any:
+    """A callback may return the agent's own table, which the run goes on changing."""
+    if isinstance(value, np.ndarray):
+        return value.copy()
+    if type(value) in (list, tuple):
+        return type(value)(map(_snapshot, value))
+    if isinstance(value, dict):
+        snapshot = copy.copy(value)
+        for key, item in value.items():
+            snapshot[key] = _snapshot(item)
+        return snapshot
+    return value
+
+
 class Measurements:
     def __init__(self, callback: Callable[[Any], Any] | None, every_steps: Marks, every_episodes: Marks) -> None:
         if not callable(callback) and callback is not None:
@@ -39,7 +54,7 @@ class Measurements:
     def take(self, agent: Any, steps: int, episodes: int) -> None:
         """Call back if it is time."""
         if self.callback and (steps == self.next_step or episodes == self.next_episode):
-            self.values.append(self.callback(agent))
+            self.values.append(_snapshot(self.callback(agent)))
             self.counts.append((steps, episodes))
             if steps == self.next_step:
                 self.next_step = next(self.steps, NEVER)

@@ -67,7 +67,10 @@ def refuse_unsupported(editor: Editor, chains: dict[str, Chain]) -> None:
             return
         name, value = statement.target.name, statement.value
         if operation(value) == "make_function" and name in needed:
-            raise because("a function that is defined here can only be called here. Define it outside", statement.loc)
+            raise because(
+                "a function that is defined here can only be called here. For max(..., key=...), use np.argmax",
+                statement.loc,
+            )
         if name in chains and isinstance(value, ir.Global):
             if name not in needed:
                 statement.value = ir.Const(None, statement.loc)
@@ -84,10 +87,10 @@ def _objection(value: Any) -> str | None:
         return "does not compile. Start the attribute as None, and test `is None`"
     if isinstance(value, type) and not issubclass(value, BaseException | tuple):
         if is_built_in(value) or value.__module__.partition(".")[0] not in ("builtins", "numpy"):
-            return "is a class, and compiled code cannot make objects. Make it in agent_init or env_init"
+            return "is a class: compiled code cannot make objects or change classes. Use an attribute of self"
     try:
         cpu_target.typing_context.resolve_value_type(value)
     except ValueError:
         if not (isinstance(value, type) and issubclass(value, BaseException)):
-            return "is not among what Numba compiles. Loops, `math` and simple array operations are"
+            return "is not among what Numba compiles. Write it out as a loop"
     return None

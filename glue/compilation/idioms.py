@@ -84,6 +84,11 @@ def log(x: Any, base: Any = None) -> float:
     return math.log(x) if base is None else math.log(x) / math.log(base)
 
 
+def check_assigned(assigned: bool, message: str) -> None:
+    if not assigned:
+        raise UnboundLocalError(message)
+
+
 def check_power(base: Any, exponent: Any) -> None:
     if isinstance(base, int) and isinstance(exponent, int) and exponent < 0:
         raise ValueError("compiled code cannot raise an int to a negative power: make the base a float, as in 2.0 ** n")
@@ -97,6 +102,8 @@ ALWAYS: dict[Any, Any] = {
     any: any_of,
     all: all_of,
     np.clip: idioms_numpy.clip,
+    np.dot: idioms_numpy.dot,
+    np.ravel_multi_index: idioms_numpy.ravel_multi_index,
 }
 CHECKED: dict[Any, Any] = {math.sqrt: sqrt, math.log: log}
 

@@ -1,5 +1,6 @@
 """The everyday NumPy that Numba lacks: lists for arrays, `max(axis=...)`, `astype(int)`, `clip` of a number."""
 
+import operator
 from typing import Any
 
 import numpy as np
@@ -39,6 +40,37 @@ def as_array(value: Any) -> Any:
     return value
 
 
+def apart(target: Any, value: Any) -> Any:
+    """The value, copied if it is an array that may lie in the target's memory."""
+    if isinstance(target, np.ndarray) and isinstance(value, np.ndarray):
+        if abs(int(target.ctypes.data) - int(value.ctypes.data)) <= _reach(target) + _reach(value):
+            return value.copy()
+    return value
+
+
+def _reach(array: Any) -> int:
+    reach = 0
+    for axis in range(array.ndim):
+        reach += abs(array.strides[axis]) * (array.shape[axis] - 1)
+    return reach
+
+
+def dot(a: Any, b: Any) -> Any:
+    """Numba multiplies only floats of one type."""
+    return np.dot(np.asarray(a, np.float64), np.asarray(b, np.float64))
+
+
+def ravel_multi_index(multi_index: Any, dims: Any) -> int:
+    if len(multi_index) != len(dims):
+        raise ValueError("multi_index must have one entry for each of dims")
+    index = 0
+    for axis in range(len(dims)):
+        if not 0 <= multi_index[axis] < dims[axis]:
+            raise ValueError("invalid entry in coordinates array")
+        index = index * dims[axis] + multi_index[axis]
+    return index
+
+
 def _rows(a: Any, axis: int) -> Any:
     """A matrix whose rows lie along the axis."""
     if not -2 <= axis < 2:
@@ -64,7 +96,9 @@ ALONG = {"max": max_along, "min": min_along, "mean": mean_along}
 
 
 def rewrite_call(editor: Editor, statement: Any, own_methods: set[str]) -> None:
-    if operation(call := assigned(statement)) != "call":
+    if operation(call := assigned(statement)) == "binop" and call.fn is operator.matmul:
+        statement.value = editor.call("dot", source_of(dot), call.lhs, call.rhs)
+    if operation(call) != "call":
         return
     callee, function = editor.definition(call.func), editor.constant(call.func)
     method = callee.attr if operation(callee) == "getattr" and callee.attr not in own_methods else None

@@ -52,7 +52,7 @@ def kind_of(value: Any, frozen: bool = False) -> Kind | None:
             return None
         if value and not isinstance(value, tuple):
             return None if (item := join(*kinds)) is None else types.UniTuple(item, len(kinds))
-        return types.BaseTuple.from_types(kinds, type(value))
+        return types.BaseTuple.from_types(kinds, type(value) if isinstance(value, tuple) else None)
     if type(value) is list:
         item = join(*{kind_of(item) for item in value}) if value else types.none
         if item is not None and not isinstance(item, types.List | types.Optional) and (item != types.none or not value):

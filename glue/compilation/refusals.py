@@ -13,16 +13,21 @@ from gluerl.errors import CompileError
 REASON = re.compile(r"«(.*?)»", re.DOTALL)
 CALLEE = re.compile(r"‹(\d+)›")
 NOISE = re.compile(r"Failed in |During: |File \"|Pass |raised from |\^|<source")
-ADVICE = [
-    (r"Can(?:'t|not) unify|Cannot unify", "a variable or the returned value takes two types that do not mix. Use one"),
-    (r"Cannot infer the type of variable", "an empty list or dict has no item type. Use a NumPy array"),
-    (r"generator|yield", "generator expressions do not compile. Use a list comprehension or a loop"),
-    (r"IMPORT_NAME", "imports inside a function do not compile. Import at the top of the file"),
-    (
-        r"readonly|setitem\((?:Uni)?Tuple",
-        "a global array, a tuple or a nested list cannot change. Use an array attribute",
+ADVICE = {
+    r"Can(?:'t|not) unify": "a variable or the returned value takes two types that do not mix. Use one",
+    r"Cannot infer the type of variable": "an empty list or dict has no item type. Use a NumPy array",
+    r"generator|yield": "generator expressions do not compile. Use a list comprehension or a loop",
+    r"IMPORT_NAME": "imports inside a function do not compile. Import at the top of the file",
+    r"format spec": "format specifications such as :.2f do not compile. Pass the number as an argument of its own",
+    r"readonly|setitem\((?:Uni)?Tuple|'(?:add|append|remove|discard)' of type (?:Uni)?Tuple": (
+        "a global array, a tuple, a set or a nested list cannot change. Use an array attribute"
     ),
-]
+    r"[( ]none[,)]|of type none": "a value here is None, or an attribute that was never set. Give it a first value",
+    r"of tuple\(": "tuple(array) does not compile. Write the items out, as in (a[0], a[1])",
+    r"etitem\(array\([^)]*\), list": "a list cannot index an array. Use np.array([...])",
+    r"etitem\(array\([^)]*\), float": "an index is a float. Use int(...)",
+    r"has no attribute 'args'": "an array of ints is updated in place with floats. Make it an array of floats",
+}
 
 
 @dataclass
@@ -77,7 +82,7 @@ def _summarise(text: str) -> str:
     call = re.search(r">>> (.*)", text)
     cause = f"Numba has no form of {call[1]}" if call else lines[0] if lines else "Numba gave no reason"
     cause = re.sub(r"_[0-9a-f]{24}|, defined at .*| for '\$.*|Literal\[\w+\]", "", cause).rstrip(".:")[:200]
-    for pattern, advice in ADVICE:
+    for pattern, advice in ADVICE.items():
         if re.search(pattern, cause):
             return f"{advice} ({cause})"
-    return f"{cause}. Loops, `math` and simple array operations compile"
+    return f"{cause}. Write it another way, such as a loop over the items"

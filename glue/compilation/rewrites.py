@@ -1,17 +1,17 @@
 """The compiler pass that turns ordinary Python into what Numba understands, or would otherwise get wrong."""
 
-import operator
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numba.core import ir, types
 from numba.core.compiler_machinery import FunctionPass, register_pass
 
-from gluerl.compilation import captures, idioms, idioms_numpy, optionals, super_calls
+from gluerl.compilation import captures, guards, idioms, idioms_numpy, optionals, super_calls
 from gluerl.compilation.attributes import assigner, empty_list
 from gluerl.compilation.flow import Editor, assigned, is_union, operation, statements
 from gluerl.compilation.kinds import Kind
-from gluerl.compilation.objects import Calls, Object, objects_in
+from gluerl.compilation.objects import Calls, Object, Slot, objects_in
 from gluerl.compilation.sources import qualified, source_of
 
 PYTHON_CLASSES = [
@@ -42,30 +42,35 @@ class RewriteIdioms(FunctionPass):  # type: ignore[misc]
         _fold_what_types_settle(editor, state.args)
         if state.source.code.co_name == "env_step":
             _unify_steps(editor)
+        if not state.source.built_in:
+            guards.guard(editor, partial(_kind_of, editor, state.args))
         optionals.unwrap(editor, state.args)
         editor.rewrite(lambda statement: _assign_attribute(editor, statement))
         if not idioms.is_idiom(state.source):
             methods = {name for kind in state.args for this in objects_in(kind) for name in this.members}
             editor.rewrite(lambda statement: idioms_numpy.rewrite_call(editor, statement, methods))
-            editor.rewrite(lambda statement: _guard_power(editor, statement))
         captures.refuse_unsupported(editor, chains)
         state.typingctx.refresh()  # To learn of the intrinsics that were just made.
         return True
 
 
+def _kind_of(editor: Editor, arguments: tuple[Kind, ...], variable: Any) -> Kind | None:
+    """The type of an argument, or of an attribute that is reached from one."""
+    value = editor.definition(variable)
+    if isinstance(value, ir.Arg):
+        return arguments[value.index]
+    return slot.kind if (slot := _slot_read_by(editor, arguments, value)) else None
+
+
+def _slot_read_by(editor: Editor, arguments: tuple[Kind, ...], value: Any) -> Slot | None:
+    if operation(value) == "getattr" and isinstance(this := _kind_of(editor, arguments, value.value), Object):
+        return this.slots.get(value.attr)
+    return None
+
+
 def _fold_what_types_settle(editor: Editor, arguments: tuple[Kind, ...]) -> None:
     """Make constants of `isinstance(argument, ...)` and of attributes that are None, so that dead branches go."""
-
-    def kind_of(variable: Any) -> Kind | None:
-        value = editor.definition(variable)
-        if isinstance(value, ir.Arg):
-            return arguments[value.index]
-        return slot.kind if (slot := slot_read_by(value)) else None
-
-    def slot_read_by(value: Any) -> Any:
-        if operation(value) == "getattr" and isinstance(this := kind_of(value.value), Object):
-            return this.slots.get(value.attr)
-        return None
+    kind_of, slot_read_by = partial(_kind_of, editor, arguments), partial(_slot_read_by, editor, arguments)
 
     def classes(variable: Any) -> list[Any]:
         value = editor.definition(variable)
@@ -123,14 +128,3 @@ def _assign_attribute(editor: Editor, statement: Any) -> Any:
                 value = None
         value = value or editor.emit(editor.call("empty_list", empty_list))
     return editor.assignment(editor.call("assign", assigner(statement.attr, temporary), statement.target, value))
-
-
-def _guard_power(editor: Editor, statement: Any) -> None:
-    """Numba makes `2 ** -1` zero."""
-    value = assigned(statement)
-    if operation(value) in ("binop", "inplace_binop") and value.fn in (operator.pow, operator.ipow):
-        exponent = editor.definition(value.rhs)
-        if not isinstance(exponent, ir.Const):
-            editor.emit(editor.call("check_power", source_of(idioms.check_power), value.lhs, value.rhs))
-        elif isinstance(exponent.value, int) and exponent.value < 0:
-            value.rhs = editor.emit(ir.Const(float(exponent.value), statement.loc))

@@ -161,7 +161,7 @@ def library_name(value: Any) -> str | None:
 
 def why_not(value: Any, captured: bool = False) -> Unsupported:
     if value is MISSING:
-        return Unsupported("is not defined")
+        return Unsupported("is not defined. Check its spelling, or set it beforehand")
     if _is_random(value):
         return Unsupported(GLOBAL_RANDOMNESS)
     if isinstance(value, int):

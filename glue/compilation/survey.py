@@ -236,6 +236,8 @@ class Survey:
 def field_kind(cls: Any, name: str, rebound: bool, only_appended: bool, value: Any) -> Kind | None:
     if only_appended:  # Compiled code starts with an empty list, and what it gathers is added afterwards.
         return EMPTY_LIST if type(value) is list else None
+    if value is MISSING and not rebound:
+        return None
     kind = kind_of(value)
     if kind is None and not rebound:
         return kind_of(value, frozen=True)

@@ -127,6 +127,19 @@ def test_callbacks_measure_without_changing_the_run():
     assert np.array_equal(watched.weights, unwatched.weights)
 
 
+def test_a_measurement_keeps_the_value_that_it_had_then():
+    class Counting(Rightward):
+        def agent_init(self, task, rng):
+            self.visits = np.zeros(6)
+
+        def agent_step(self, reward, observation):
+            self.visits[observation] += 1
+            return 1
+
+    result = run(Counting(), Corridor(), steps=3, callback=lambda a: {"visits": [a.visits]}, every_steps=1)
+    assert [taken["visits"][0].sum() for taken in result.measurements] == [1, 2, 3]
+
+
 def test_callbacks_by_episode_and_at_given_counts():
     result = run(Rightward(), Corridor(), episodes=4, callback=id, every_episodes=2, every_steps=[7, 0, 10, 99])
     assert result.measurement_steps.tolist() == [0, 7, 10, 20]

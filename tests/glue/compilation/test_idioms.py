@@ -233,3 +233,27 @@ class Everyday(Rightward):
 
 def test_everyday_python_and_numpy():
     assert_compiles_alike(Everyday, steps=8)
+
+
+@compiled
+class Numerical(Rightward):
+    def agent_init(self, task, rng):
+        self.seen, self.counts, self.w, self.walls = [], np.zeros(6), np.arange(4.0), set()
+
+    def agent_step(self, reward, observation):
+        self.seen.append(np.sqrt(math.log(5) / self.counts[observation]))  # UCB's bonus, infinite at first.
+        self.counts[observation] += 1
+        self.w[1:] += self.w[:-1]
+        self.seen.append(self.w @ np.array([1, 0, observation, 2]) + np.ravel_multi_index((observation, 1), (6, 3)))
+        if observation > 2:
+            bonus = 1.0
+        for step in range(observation):  # noqa: B007
+            pass
+        self.seen.append(step + (bonus if observation > 2 else 0) + sum([x for x in self.w if x > 1]))
+        self.seen.append(observation in self.walls)
+        return 1
+
+
+@pytest.mark.filterwarnings("ignore:divide by zero")
+def test_numpys_rules_for_division_and_overlap_and_locals_that_are_assigned_on_some_paths():
+    assert_compiles_alike(Numerical, steps=9)

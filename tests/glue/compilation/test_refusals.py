@@ -33,7 +33,7 @@ class Doing(Rightward):
 
     def __init__(self, deed):
         self.deed, self.values, self.lookup, self.part = deed, np.zeros(3), {1: 1}, Undecorated()
-        self.numbers, self.pair, self.unset = [1, 2], (1, 2), None
+        self.numbers, self.pair, self.unset, self.seen = [1, 2], (1, 2), None, set()
 
     def agent_step(self, reward, observation):
         self.deed(self, observation)
@@ -84,6 +84,8 @@ def mixes(self, s):
         (lambda self, s: hasattr(self, "x"), 0, "test `is None`"),
         (lambda self, s: np.polyfit(self.values, self.values, 1), 0, "np.polyfit|polyfit"),
         (lambda self, s: sum(v for v in self.values), 0, "list comprehension"),
+        (lambda self, s: self.seen.add(s), 0, "a set or a nested list cannot change"),
+        (lambda self, s: self.values[tuple(self.values)], 0, "Write the items out"),
         (retypes, 1, "`values` holds a 1-D array of float64 and is given an int"),
         (writes_global, 1, "cannot change"),
         (truncates, 2, "a float is put into a list of int64"),
@@ -112,6 +114,22 @@ def test_global_randomness_is_refused_even_inside_a_built_in():
         run(TDLambda(policy=lambda observation, rng: rolls_dice()), Corridor(), steps=3)
 
 
+def test_a_misspelt_attribute_is_never_taken_for_none():
+    @compiled
+    class Typo(Rightward):
+        def agent_step(self, reward, observation):
+            return 0 if self.exploer else 1
+
+    with pytest.raises(CompileError, match="`exploer` is not defined"):
+        run(Typo(), Corridor(), steps=3)
+
+
+def unassigned(self, s):
+    if s > 1:
+        target = 1.0
+    self.values[0] = target
+
+
 def too_early(self, s):
     self.values[self.unset] = 1
     self.values[0] = self.unset + 1
@@ -130,6 +148,7 @@ def too_early(self, s):
         (lambda self, s: 7 % (s - 2), ZeroDivisionError),
         (lambda self, s: math.sqrt(1 - s), ValueError),
         (too_early, TypeError),
+        (unassigned, UnboundLocalError),
     ],
 )
 def test_compiled_code_raises_what_python_would(deed, error):
