@@ -6,21 +6,13 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
-from gluerl import Agent, Box, TaskError, TaskSpec, compiled
+from gluerl import Agent, TaskSpec, compiled
 from gluerl.agents.features import Features
 from gluerl.agents.planning.policy_evaluation import probabilities
-from gluerl.agents.policies.fixed import count_actions
+from gluerl.agents.policies.fixed import count_actions, require_alike
 from gluerl.agents.tabular_agent import TabularAgent
 from gluerl.initialisation import initialisation
 from gluerl.spaces import Floats
-
-
-def require_alike(mine: TaskSpec, theirs: TaskSpec) -> None:
-    """A policy carries over to other dynamics, and to other ranges of a Box, but not to other spaces."""
-    for kind in "observations", "actions":
-        own, met = getattr(mine, kind), getattr(theirs, kind)
-        if not (own.size == met.size if isinstance(own, Box) and isinstance(met, Box) else own == met):
-            raise TaskError(f"This policy is for the {kind} {own}, but the task has {met}. Learn it with that task.")
 
 
 class Apprentice(Agent):

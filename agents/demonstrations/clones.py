@@ -6,9 +6,8 @@ import numpy as np
 from numpy.random import Generator
 
 from gluerl import Box, TaskSpec, compiled
-from gluerl.agents.demonstrations.apprentice import require_alike
 from gluerl.agents.features import Features
-from gluerl.agents.policies.fixed import Policy
+from gluerl.agents.policies.fixed import Policy, require_alike
 from gluerl.spaces import Floats
 
 

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
-from gluerl import Agent, Box, TaskError, TaskSpec, compiled
+from gluerl import Agent, TaskSpec, compiled
 from gluerl.agents.action_values import ActionValues, rows_of_weights
 from gluerl.agents.features import Features, FeatureVector
-from gluerl.agents.policies.fixed import count_actions
+from gluerl.agents.policies.fixed import count_actions, require_alike
 from gluerl.agents.traces import LinearLearner
 from gluerl.checked import accepts_tuples, observation_check
 from gluerl.spaces import Floats
@@ -40,13 +40,7 @@ class GreedyAgent(Agent):
         return self.learner.weights
 
     def setup(self, task: TaskSpec) -> None:
-        mine, theirs = self.task.observations, task.observations
-        alike = mine.size == theirs.size if isinstance(mine, Box) and isinstance(theirs, Box) else mine == theirs
-        if not alike or task.actions != self.task.actions:
-            raise TaskError(
-                f"This policy is for the observations {mine} and the actions {self.task.actions}, but the task has "
-                f"{theirs} and {task.actions}. Learn it with that task=."
-            )
+        require_alike(self.task, task)
         self.values = ActionValues(self.encoder, self.learner, task, len(self.q))
 
     def best(self, observation: Any, x: FeatureVector) -> int:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from gluerl import Discrete, ParameterError, TaskError, TaskSpec, compiled
+from gluerl import Box, Discrete, ParameterError, TaskError, TaskSpec, compiled
 from gluerl.action_sets import count_allowed, draw_allowed
 from gluerl.parameters import Configurable, require_function
 
@@ -116,6 +116,14 @@ def count_actions(owner: str, task: TaskSpec) -> int:
             "Use a form of the task that has a finite set of actions."
         )
     return task.actions.n
+
+
+def require_alike(mine: TaskSpec, theirs: TaskSpec) -> None:
+    """A policy carries over to other dynamics, and to other ranges of a Box, but not to other spaces."""
+    for kind in "observations", "actions":
+        own, met = getattr(mine, kind), getattr(theirs, kind)
+        if not (own.size == met.size if isinstance(own, Box) and isinstance(met, Box) else own == met):
+            raise TaskError(f"This policy is for the {kind} {own}, but the task has {met}. Learn it with that task.")
 
 
 def policy_parameter(name: str, value: Any) -> Any:
