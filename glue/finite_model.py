@@ -190,9 +190,13 @@ def _start(start: ArrayLike, states: int) -> Floats:
 
 def finite_array(name: str, value: Any) -> Floats:
     try:
-        array = np.asarray(value, dtype=np.float64)
+        array = np.asarray(value)
+        if not np.iscomplexobj(array):
+            array = np.asarray(array, dtype=np.float64)
     except (TypeError, ValueError):
         raise ParameterError(f"{name} must be an array of numbers; got {value!r:.80}.") from None
+    if np.iscomplexobj(array):
+        raise ParameterError(f"{name} must be real, not complex. If its imaginary parts are rounding, pass its .real.")
     if not np.isfinite(array).all():
         place = np.argwhere(~np.isfinite(array))[0].tolist()
         raise ParameterError(f"{name} must be finite; got {array[tuple(place)]}{f' at {place}' * bool(place)}.")
