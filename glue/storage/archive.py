@@ -14,6 +14,11 @@ from gluerl.errors import StorageError
 from gluerl.storage.files import replacing
 
 FORMAT = 1
+HOW_TO_OPEN = {
+    "checkpoint": "To get its agent, repeat the run(agent, ..., checkpoint=path) call that wrote it: "
+    "that restores the agent, and does only the steps that remain.",
+    "saved agent": "Read it with gluerl.load, and give the checkpoint another path.",
+}
 
 PathLike: TypeAlias = str | os.PathLike[str]
 Arrays: TypeAlias = list[NDArray[Any]]
@@ -36,7 +41,7 @@ def read(path: PathLike, kind: str) -> tuple[dict[str, Any], Arrays]:
             if content["format"] > FORMAT:
                 raise StorageError(f"{path} was written by GlueRL {content['gluerl']}, in a newer format. Upgrade.")
             if content["kind"] != kind:
-                raise StorageError(f"{path} is a {content['kind']}, not a {kind}. Use another path.")
+                raise StorageError(f"{path} is a {content['kind']}, not a {kind}. {HOW_TO_OPEN[content['kind']]}")
             return content, [archive[str(number)] for number in range(content["arrays"])]
     except OSError as error:
         raise StorageError(f"Cannot read {path}: {error.strerror}.") from error

@@ -59,6 +59,11 @@ class Decoder:
             found = reduce(lambda holder, part: getattr(holder, part, None), path.split("."), sys.modules.get(module))
             if callable(found) and name_of(found) == name and (package != "gluerl" or isinstance(found, type)):
                 return found
+        if where == path:
+            raise StorageError(
+                f"The saved agent is of your own class {path}, and files hold no code. "
+                f"Build one as you did before, and load into that: load(path, into={path.rpartition('.')[2]}(...))."
+            )
         raise StorageError(
             f"{where} is your own {path or module}, and files hold no code. "
             "Build an agent as you did before, and load into that: load(path, into=agent)."

@@ -1,5 +1,6 @@
 """Saving a trained agent, and loading it again."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -30,6 +31,13 @@ def load(path: PathLike, into: Any = None) -> Any:
         into: An agent built like the saved one, to take on its state. It is needed when the saved agent is of
             your own class or holds your own functions, since files hold no code.
     """
+    if os.path.isdir(path):
+        raise StorageError(
+            f"{path} is a folder, and gluerl.load reads the file of a saved agent. "
+            "For the results of a sweep, use gluerl.experiments.load."
+        )
+    if isinstance(into, type):
+        raise StorageError(f"into takes an agent, not its class. Write into={into.__name__}(), with its parameters.")
     content, arrays = archive.read(path, "saved agent")
     with naming_damage(path):
         saved = content["nodes"][content["agent"]["node"]].get("class", "").partition(":")[2]

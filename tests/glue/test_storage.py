@@ -220,3 +220,17 @@ def test_a_damaged_foreign_or_missing_file_is_named(tmp_path):
         load(tmp_path / "absent")
     with pytest.raises(StorageError, match="Cannot write"):
         save(agent, path / "inside a file")
+
+
+def test_a_load_that_cannot_work_says_what_to_write(tmp_path):
+    save(Rightward(), tmp_path / "agent")
+    with pytest.raises(StorageError, match=r"not its class\. Write into=Rightward\(\)"):
+        load(tmp_path / "agent", into=Rightward)
+    with pytest.raises(StorageError, match=r"is of your own class Rightward.*into=Rightward\("):
+        load(tmp_path / "agent")
+    first, second = sarsa(), sarsa()
+    run(first, MountainCar(), steps=100, checkpoint=tmp_path / "run")
+    with pytest.raises(StorageError, match=r"is a checkpoint.*repeat the run\("):
+        load(tmp_path / "run")
+    run(second, MountainCar(), steps=100, checkpoint=tmp_path / "run")
+    np.testing.assert_array_equal(second.weights, first.weights)
