@@ -14,6 +14,7 @@ from gluerl.experiments.cli.study_files import located, read_study
 from gluerl.experiments.cli.tables import print_table
 from gluerl.experiments.sweeps import Results, ResultsWarning, sweep
 from gluerl.experiments.sweeps.sweeping import Options
+from gluerl.experiments.sweeps.troubles import example, troubles_unannounced
 
 
 def sweep_command(
@@ -35,13 +36,13 @@ def sweep_command(
     [agent_grid]
     alpha = [0.02, 0.05, 0.1]
     """
-    with reported(traceback), warnings.catch_warnings():
+    with reported(traceback, offer_no_compile=not no_compile), warnings.catch_warnings():
         warnings.simplefilter("always", ResultsWarning)
         warnings.showwarning = lambda message, *_, **__: print(f"Warning: {message}", file=sys.stderr)
         chosen = Options(out, workers, scheduler, shard, progress=True)
         arguments = read_study(study)
         try:
-            with located(study):
+            with located(study), troubles_unannounced():
                 results = sweep(**arguments, **vars(chosen), compile=not no_compile)
         except KeyboardInterrupt:
             print(f"Stopped. Finished runs are in {out}, and the same command goes on from there.", file=sys.stderr)
@@ -56,8 +57,6 @@ def _summary(results: Results) -> list[tuple[str, str]]:
     for status, count in results.counts.items():
         text = f"{count:,}"
         if count and status != "ok":
-            [first] = results.where(status=status).runs.slice(0, 1).to_pylist()
-            values = [f"{name}={first[name]}" for name in (*results.parameters, "seed") if first[name] is not None]
-            text += f", such as {first['agent']} on {first['environment']} with {', '.join(values)}: {first['error']}"
+            text += f", such as {example(results, status)}"
         rows.append((status, text))
     return rows

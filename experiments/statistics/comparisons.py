@@ -121,7 +121,7 @@ def best_setting(
     index = int(np.nanargmax(sign * means))
     key = candidates.settings["setting"][index].as_py()
     if hold_out:
-        fresh = results.take(~choosing).where(setting=key)
+        fresh = results.take(~choosing & (results.runs["setting"].to_numpy() == key))
         if not len(fresh):
             raise ParameterError("The best setting has no runs on the upper half of the seeds. Finish the sweep first.")
     else:

@@ -52,6 +52,11 @@ class Variant:
         values = [(name, each.label, each.type == "string") for name, each in self.values.items()]
         return digest(self.label, sorted(values))
 
+    @property
+    def kind(self) -> tuple[object, ...]:
+        """Variants of one kind differ only in values, not in their types, so as a rule they share machine code."""
+        return self.label, *((name, type(each.value)) for name, each in self.values.items())
+
     def code(self) -> dict[str, Value]:
         """The values that need a fingerprint, by the name under which files keep it."""
         return {f"{self.label}'s {name}={each.label}": each for name, each in self.values.items() if each.fingerprint}

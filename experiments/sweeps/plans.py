@@ -2,7 +2,6 @@
 
 import time
 import traceback
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -10,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from gluerl import DivergedError, GlueError, Result, run
+from gluerl import CompileError, DivergedError, GlueError, Result, run
 from gluerl.compilation.marker import is_compiled
 from gluerl.experiments.sweeps.grids import Setting
 from gluerl.experiments.sweeps.measures import Measures
@@ -64,14 +63,21 @@ class Plan:
         return self._gather(numbers, rows)
 
     def warm_up(self) -> bool:
-        """Compile each pair of plug-ins here, once, for every worker to use. Returns whether all ran fully compiled."""
-        pairs = {(each.agent.label, each.environment.label): each for each in reversed(self.settings)}
+        """Compile each pair of plug-ins here, once, for every worker to use. Returns whether all ran fully compiled.
+
+        A `CompileError` is raised here, before any run is recorded.
+        """
+        pairs = {(each.agent.kind, each.environment.kind): each for each in reversed(self.settings)}
         speeds = []
         for setting in pairs.values() if self.compile else ():
-            with suppress(Exception, SystemExit):  # The runs themselves will record it.
+            try:
                 pair = setting.agent.build(), setting.environment.build()
                 if any(map(is_compiled, pair)):
                     speeds.append(run(*pair, steps=1, progress=False).speed)
+            except CompileError:
+                raise
+            except (Exception, SystemExit):
+                continue  # The runs themselves will record it.
         return speeds.count("compiled") == len(pairs)
 
     def _run(self, setting_number: int, seed_number: int) -> Row:
@@ -88,6 +94,8 @@ class Plan:
                 result = replace(
                     result, measurements=[take(agent)], measurement_steps=steps, measurement_episodes=episodes
                 )
+        except CompileError:
+            raise  # It is no outcome of the run, which compile=False must find still to do.
         except (Exception, SystemExit) as error:
             reached = result or (error.result if isinstance(error, GlueError) else None)
             return {"seed": seed, **(self._row(reached) if reached else {}), **_failure(error, reached)}

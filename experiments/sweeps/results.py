@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from gluerl.errors import ParameterError
 from gluerl.experiments.sweeps import storage
 from gluerl.experiments.sweeps.labels import label
+from gluerl.experiments.sweeps.matching import matches
 from gluerl.experiments.sweeps.schema import CURVES, IDENTITY, STATUSES, Header, ResultsError, merged, shape_column
 from gluerl.experiments.sweeps.storage import Part
 from gluerl.parameters import choice
@@ -152,13 +153,15 @@ class Results:
         return Results(self._store, lambda: taken)
 
     def where(self, **values: Any) -> "Results":
-        """The runs with these values in these columns: `where(agent="Sarsa", alpha=0.1)`. None matches null."""
+        """The runs with these values in these columns: `where(agent="Sarsa", alpha=0.1)`. None matches null.
+
+        Numbers match up to rounding. A value that no run has is refused, unless it is a status.
+        """
         wanted = np.ones(len(self), bool)
         for name, value in values.items():
             column = self.runs[choice("The column", name, self.runs.column_names)]
             found = column.combine_chunks().dictionary_encode(null_encoding="encode")
-            matches = [each == value or each == label(value) for each in found.dictionary.to_pylist()]
-            wanted &= np.array(matches, bool)[found.indices.to_numpy()]
+            wanted &= np.array(matches(name, value, found.dictionary.to_pylist()), bool)[found.indices.to_numpy()]
         return self.take(wanted)
 
     def by_setting(self) -> Iterator["Results"]:
@@ -186,7 +189,13 @@ class Results:
 
 def load(folder: str | os.PathLike[str]) -> Results:
     """All the runs that a folder holds so far. A damaged file is left out, with a warning that names it."""
-    contents = storage.scan(Path(folder).expanduser())
+    path = Path(folder).expanduser()
+    if os.path.isfile(path):
+        raise ResultsError(
+            f"{folder} is a file, and gluerl.experiments.load reads the folder that a sweep was given as its `out`. "
+            "For a saved agent, use gluerl.load."
+        )
+    contents = storage.scan(path)
     if not contents.parts:
         raise ResultsError(f"{folder} holds no results. Name the folder that a sweep was given as its `out`.")
     return Results(Store(merged(contents.headers), contents.parts, contents.damaged))

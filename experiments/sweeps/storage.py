@@ -94,6 +94,7 @@ def write(folder: Path, table: "pa.Table", header: Header) -> Part:
     # pandas and DuckDB take the columns' types from the first file, so the widest must sort first.
     rank = 9999 - sum(WIDTHS[parameter.type] for parameter in header.parameters.values())
     path = folder / f"runs-{rank:04}-{sha256(content).hexdigest()[:CHECKSUM]}.parquet"
+    # Not `replacing`, whose draft keeps the suffix: DuckDB, given the folder, would read one that a kill left behind.
     partial = folder / f".{uuid.uuid4().hex}.partial"
     try:
         with partial.open("xb") as file:

@@ -23,6 +23,7 @@ from gluerl.experiments.sweeps.measures import Measure, Measures
 from gluerl.experiments.sweeps.plans import Numbers, Plan
 from gluerl.experiments.sweeps.pools import Here, Pool, Processes, Threads
 from gluerl.experiments.sweeps.results import Results, Rows, Store
+from gluerl.experiments.sweeps.troubles import warn_of_troubles
 from gluerl.measurements import Marks
 from gluerl.parameters import check_keywords, flag, suggesting, whole
 
@@ -53,7 +54,8 @@ def sweep(
 ) -> Results:
     """Run every setting on every seed. Each run equals `run(agent(**...), environment(**...), seed=seed, ...)`.
 
-    A run that diverges or raises is recorded as such, and the rest go on.
+    A run that diverges or raises is recorded as such, and the rest go on; one warning at the end counts them.
+    A `CompileError` is raised instead of being recorded.
 
     Args:
         agent, environment: A class or any factory; or several, in a list or in a dict by label. `(factory, grid)`
@@ -142,7 +144,11 @@ class Study:
                     journal.add(batch)
                     advance(len(batch.numbers))
         store = Store(ledger.header, ledger.parts + journal.parts, rerun=self.rerun)
-        return Results(store, partial(_asked_for, store, ledger, wanted))
+        results = Results(store, partial(_asked_for, store, ledger, wanted))
+        # One column settles the usual case, without building and sorting the whole table.
+        if any(part.read(["status"])["status"].unique().to_pylist() != ["ok"] for part in store.parts):
+            warn_of_troubles(results)
+        return results
 
     def rerun(self, settings: set[str], seeds: int | Iterable[int], **changes: Any) -> Results:
         check_keywords("rerun", Options, changes)
@@ -162,11 +168,11 @@ class Study:
             client = cluster.connect(options.scheduler, finish)
             plan.warm_up()
             return cluster.Cluster(client, pack())
-        workers = int(options.workers or cpu_count())
+        workers, all_compiled = int(options.workers or cpu_count()), plan.warm_up()
         if workers == 1:
             return Here(plan)
         workers = min(workers, runs)
-        return Threads(plan, workers, pack) if plan.warm_up() else Processes(pack(), workers)
+        return Threads(plan, workers, pack) if all_compiled else Processes(pack(), workers)
 
 
 def _asked_for(store: Store, ledger: Ledger, wanted: Numbers) -> Rows:

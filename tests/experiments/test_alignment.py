@@ -139,7 +139,7 @@ def test_a_setting_with_a_stopped_run_cannot_win(three_settings):
         (lambda results: scores(results, "episode_return"), "Did you mean 'episode_returns'"),
         (lambda results: scores(results, first=2), "lasted 1 episode"),
         (lambda results: scores(results, first=1, last=1), "not both"),
-        (lambda results: scores(results.where(k=9)), "no runs"),
+        (lambda results: scores(results.where(status="failed")), "no runs"),
         (lambda results: aligned(results, "total_reward"), "no curve"),
         (lambda results: best_setting(results, "episode_lengths"), "lowest or the highest"),
         (lambda results: best_setting(results, seeds=[3, 4]), "Seed 3 took part"),

@@ -7,6 +7,7 @@ import duckdb
 import pandas as pd
 import pytest
 
+import gluerl
 from gluerl.experiments import load, sweep
 from gluerl.experiments.sweeps import ResultsError, ResultsWarning, schema
 from support.sweeping import Dice, Steady, dice_total, logged
@@ -125,3 +126,24 @@ def test_folders_that_cannot_be_used(study, out, tmp_path, monkeypatch):
         study()
     with pytest.raises(ResultsError, match="has format 2"):
         load(out)
+
+
+def test_other_readers_pass_over_a_draft_that_a_kill_left(study, out, tmp_path, monkeypatch):
+    study(seeds=2)
+    killed = tmp_path / "killed"
+    monkeypatch.setattr(os, "fsync", lambda descriptor: shutil.copytree(out, killed))
+    study(seeds=3)
+    [draft] = [path for path in killed.rglob("*") if path.is_file() and not (out / path.relative_to(killed)).exists()]
+    draft.write_bytes(b"PAR1")
+    assert len(load(killed)) == len(pd.read_parquet(killed)) == 2
+    for pattern in (f"{killed}/*.parquet", f"{killed}/**/*.parquet"):
+        assert duckdb.execute("select count(*) from read_parquet(?)", [pattern]).fetchall() == [(2,)]
+
+
+def test_each_load_points_to_the_other(study, out, tmp_path):
+    study()
+    gluerl.save(Steady(), tmp_path / "agent")
+    with pytest.raises(gluerl.StorageError, match=r"use gluerl\.experiments\.load"):
+        gluerl.load(out)
+    with pytest.raises(ResultsError, match=r"use gluerl\.load"):
+        load(tmp_path / "agent")

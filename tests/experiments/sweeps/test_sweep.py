@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import pytest
 
-from gluerl import GlueError, ParameterError, run
+from gluerl import CompileError, GlueError, ParameterError, compiled, run
 from gluerl.agents import Linear, TDLambda, TileCoding
 from gluerl.environments import RandomWalk
 from gluerl.experiments import sweep
@@ -186,3 +186,76 @@ def test_what_cannot_travel_is_refused():
     lock = threading.Lock()
     with pytest.raises(ParameterError, match="one worker"):
         sweep(lambda: Steady(extra=lock), Dice, seeds=2, episodes=1, workers=2)
+
+
+@compiled
+class Uncompilable(Steady):
+    def agent_init(self, task, rng):
+        pass
+
+    def agent_start(self, observation):
+        return len(os.getcwd()) % 2
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_what_cannot_compile_is_raised_and_leaves_every_run_to_do(workers, tmp_path):
+    study = partial(sweep, [Steady, Uncompilable], Dice, seeds=2, episodes=1, out=tmp_path)
+    with pytest.raises(CompileError, match="compile=False"):
+        study(workers=workers)
+    assert not list(tmp_path.iterdir())
+    assert study(workers=1, compile=False).counts == {"ok": 4, "diverged": 0, "failed": 0}
+
+
+def test_a_compile_error_that_comes_late_is_not_recorded_either(tmp_path):
+    def late(agent):
+        raise CompileError("late")
+
+    with pytest.raises(CompileError, match="late"):
+        serial(Steady, Dice, measure=late, out=tmp_path)
+    assert not list(tmp_path.iterdir())
+
+
+def test_one_warning_counts_the_runs_that_stopped(caplog, tmp_path):
+    def overflowing(agent):
+        return math.exp(400 * agent.action)
+
+    study = partial(serial, Steady, Dice, seeds=2, measure=overflowing, out=tmp_path)
+    grid = [{}, {"action": 2}, {"trouble": "raise"}]
+    for _ in range(2):
+        caplog.clear()
+        study(agent_grid=grid)
+        [record] = caplog.records
+        assert (record.name, record.levelname) == ("gluerl", "WARNING")
+        diverged, failed = record.getMessage().splitlines()
+        assert diverged.startswith("2 of 6 runs diverged, such as Steady on Dice with action=2, seed=0: OverflowError")
+        assert failed.startswith("2 of 6 runs failed, such as Steady on Dice with trouble=raise, seed=0: KeyError")
+    caplog.clear()
+    study()
+    assert not caplog.records
+
+
+@pytest.mark.parametrize(
+    ("values", "asked", "found"),
+    [
+        (np.arange(0.1, 0.35, 0.1), 0.3, [0.1 + 0.2]),
+        (np.arange(-0.3, 0.35, 0.1), 0, [np.arange(-0.3, 0.35, 0.1)[3]]),
+        ([0.3, 0.1 + 0.2], 0.3, [0.3]),
+        ([0.1 + 0.2, "auto"], 0.3, ["0.30000000000000004"]),
+        ([1e-20, 1e-19, 1], 1e-20, [1e-20]),
+    ],
+)
+def test_where_matches_numbers_up_to_rounding(values, asked, found):
+    assert serial(Steady, Dice, agent_grid={"extra": values}).where(extra=asked).runs["extra"].to_pylist() == found
+
+
+def test_where_refuses_a_value_that_no_run_has():
+    results = serial(Steady, Dice, agent_grid={"extra": [0.1, 0.2]}, seeds=[10**15])
+    for wrong, message in [
+        ({"extra": 0.1001}, "No run has extra=0.1001. Choose from: 0.1, 0.2."),
+        ({"agent": "steady"}, "No run has agent='steady'. Choose from: 'Steady'."),
+        ({"seed": 10**15 + 1}, "No run has seed"),
+        ({"status": "faild"}, "No run has status"),
+    ]:
+        with pytest.raises(ParameterError, match=message):
+            results.where(**wrong)
+    assert len(results.where(status="failed")) == 0
