@@ -22,6 +22,7 @@ OPERATORS: dict[type, Callable[..., Any]] = {
     ast.Pow: math.pow,  # Unlike **, it overflows instead of filling the memory.
 }
 BARE_TEXT = re.compile(r"""(?!\.?\d|[-+])[^()\[\]{}'"]+|\d+x\d+""")  # Such as least-squares, maps/a.txt or 8x8.
+LIKE_A_NUMBER = re.compile(r"""[-+]?\.?\d[^()\[\]{}'"]*""")
 
 
 class Unreadable(ParameterError):
@@ -43,6 +44,10 @@ def _parse(text: str) -> ast.expr:
     try:
         return ast.parse(text, mode="eval").body
     except (SyntaxError, ValueError, RecursionError) as error:
+        if LIKE_A_NUMBER.fullmatch(text):
+            raise Unreadable(
+                f"Cannot read {text!r} as a number. Write one such as 0.5, 1e-3, 10_000 or 0.5/8."
+            ) from None
         raise Unreadable(
             f"Cannot read {text!r}: {error.args[0]}. Put a value that has spaces or brackets in quotes, "
             'as in -a "epsilon=Linear(1, 0, 1000)".'

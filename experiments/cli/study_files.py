@@ -1,6 +1,7 @@
 """Reads a study file: `sweep`'s arguments, written as TOML."""
 
 import inspect
+import itertools
 import re
 import tomllib
 from collections.abc import Iterator
@@ -10,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from gluerl.errors import ParameterError, suggestion
-from gluerl.experiments.cli.calls import parameters, wants_int
+from gluerl.experiments.cli.calls import parameters, require_fitting, wants_int
 from gluerl.experiments.cli.catalogue import ROLES, Role
 from gluerl.experiments.cli.expressions import evaluate
 from gluerl.experiments.cli.plugins import find
@@ -108,6 +109,9 @@ class _Reader:
             with located(name):
                 value = self.value(given, whole)
             found[name] = [value] if axes and not isinstance(given, list | dict) else value
+            values = [value] if not axes else value.values() if isinstance(given, dict) else found[name]
+            for parameter, each in itertools.product(matching, values):
+                require_fitting(parameter, each)
         return found
 
     def value(self, given: Any, whole: bool) -> Any:

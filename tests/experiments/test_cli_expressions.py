@@ -3,7 +3,9 @@ import math
 import pytest
 
 from gluerl import ParameterError
+from gluerl.agents import TDLambda
 from gluerl.experiments.cli.assignments import keywords
+from gluerl.experiments.cli.calls import call
 from gluerl.experiments.cli.catalogue import kebab
 from gluerl.experiments.cli.expressions import evaluate
 from gluerl.experiments.cli.options import count
@@ -57,6 +59,8 @@ def test_calls_nest():
         ("Linear(**{})", "Cannot read"),
         ("[0] * 5", "arithmetic takes numbers"),
         ("0.1.2", "Cannot read"),
+        (".5x", "as a number. Write one such as 0.5"),
+        ("0,05", "as a number"),
         ("1j", "Cannot read"),
         ("Linear(1,", "in quotes"),
         ("1/0", "division by zero"),
@@ -89,3 +93,26 @@ def test_kebab_case():
         "watkins-q-lambda",
         "mountain-car",
     ]
+
+
+def plugin(alpha=0.1, stochastic=False, size: int | tuple[int, int] = 3, mode: "bool | str" = False):
+    return alpha, stochastic, size, mode
+
+
+@pytest.mark.parametrize(
+    ("function", "typed", "words"),
+    [
+        (plugin, "stochastic=no", "Write stochastic=true or stochastic=false"),
+        (plugin, "stochastic=2", "stochastic is either true or false"),
+        (plugin, "alpha=0,5", "alpha is a number, but a comma .* such as 0.5"),
+        (TDLambda, "alpha=0,5", "alpha is a number, but a comma"),
+    ],
+)
+def test_a_value_that_would_be_misunderstood_is_refused(function, typed, words):
+    with pytest.raises(ParameterError, match=words):
+        call("it", function, (), keywords([typed]))
+
+
+def test_values_that_a_parameter_may_well_take_are_passed_on():
+    typed = keywords(["alpha=[0, 5]", "stochastic=1", "size=3,4", "mode=auto"])
+    assert call("it", plugin, (), typed) == ([0, 5], 1, (3, 4), "auto")

@@ -78,6 +78,8 @@ def test_a_file_as_people_save_it_adds_no_runs(command, folder, saved):
         (STUDY.replace("1.0", "[]"), "study.toml: environment_grid: scale has no values"),
         (STUDY.replace("1.0", "1,0"), "line 10"),
         (STUDY.replace("Linear", "__import__"), "agent: Réglé: extra: __import__ is not one of GlueRL's classes"),
+        (STUDY.replace("1.0", '"0,5"'), "environment_grid: scale is a number, but a comma"),
+        (STUDY.replace('"4/2"', '"1,5"'), "agent: Réglé: action is a number, but a comma"),
         (STUDY + "steps = 5", "Move it above the first [table]"),
         (STUDY.encode("cp1252"), "not UTF-8"),
         ("", "names no agent"),
@@ -90,10 +92,19 @@ def test_a_bad_study_gets_one_message(command, folder, text, message):
     assert not (folder / "out").exists()
 
 
-def test_failures_are_counted(command):
+def test_failures_are_counted(command, caplog):
     status, printed = command(STUDY.replace('extra = "Linear(1, 0, 5)"', 'trouble = "raise"'))
     assert status == 1
     assert "4, such as Réglé on Dice with action=1, trouble=raise, scale=1.0, seed=0: KeyError" in printed
+    assert not caplog.records
+
+
+@pytest.mark.parametrize("grid", ['"no"', '[true, "no"]', '{ calm = "no" }'])
+def test_text_is_not_taken_for_true(command, folder, grid):
+    (folder / "windy.py").write_text("def windy(gusts=False): pass")
+    status, printed = command(STUDY.replace("mine.py:Dice", "windy.py:windy").replace("scale = 1.0", f"gusts = {grid}"))
+    assert status == 1
+    assert "environment_grid: gusts is either true or false; got 'no'" in printed
 
 
 @pytest.mark.skipif(os.name != "posix", reason="Signals")
