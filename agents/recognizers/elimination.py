@@ -16,6 +16,7 @@ from gluerl.spaces import Floats
 
 MOST_SWEEPS = 10_000  # The bounds hold after any number.
 SETTLED = 1e-9
+SIZES = np.unique(np.floor(1.1 ** np.arange(400)).astype(np.int64))
 
 
 @compiled
@@ -105,22 +106,29 @@ def eliminate_actions(
 
 
 class Outcomes:
-    """Each pair's n samples of X = r + γV*(s′), whose mean is Q*. For all pairs and all n at once,
+    """Each pair's n samples of X = r + γV*(s′), whose mean is Q*. With B the range of X,
 
-    |mean(X) − Q*| ≤ sd(X) √(2ℓ/n) + 7Bℓ / 3(n − 1),   ℓ = ln(4 |S||A| n(n + 1) / failure),   B the range of X.
+        |mean(X) − Q*| ≤ sd(X) √(2ℓ/(n − 1)) + 7Bℓ / 3(n − 1),   ℓ = ln(4 |S||A| k(k + 1) / failure)
+
+    for all pairs and all k at once, where n is the k-th of `SIZES`. Samples past that n wait for the next size: to
+    cover every n would cost more than they bring.
     """
 
     def __init__(self, log: Transitions, shape: tuple[int, int], gamma: float, failure: float) -> None:
         self.shape, pairs = shape, shape[0] * shape[1]
         pair, layout = log.observation * shape[1] + log.action, (pairs, shape[0], 2)
-        keys = np.ravel_multi_index((pair, log.next_observation, log.terminal), layout)
+        seen = np.bincount(pair, minlength=pairs)
+        k = np.maximum(np.searchsorted(SIZES, seen, side="right"), 1)
+        visits, order = SIZES[k - 1], np.argsort(pair.astype(np.min_scalar_type(pairs)), kind="stable")
+        rows = order[np.arange(len(log)) < np.repeat(np.cumsum(seen) - seen + visits, seen)]
+        reward = log.reward[rows]
+        keys = np.ravel_multi_index((pair[rows], log.next_observation[rows], log.terminal[rows]), layout)
         keys, outcome, counts = np.unique(keys, return_inverse=True, return_counts=True)
         self.pair, self.following, terminal = np.unravel_index(keys, layout)
-        self.gamma, self.reward = gamma * (1 - terminal), np.bincount(outcome, log.reward) / counts
-        self.reward_variance = np.bincount(outcome, (log.reward - self.reward[outcome]) ** 2) / counts
-        visits = np.bincount(pair, minlength=pairs)
+        self.gamma, self.reward = gamma * (1 - terminal), np.bincount(outcome, reward) / counts
+        self.reward_variance = np.bincount(outcome, (reward - self.reward[outcome]) ** 2) / counts
         self.share, self.known, self.n = counts / visits[self.pair], visits > 1, np.maximum(visits, 2.0)
-        self.ell = np.log(4 * pairs * self.n * (self.n + 1) / failure)
+        self.ell = np.log(4 * pairs * k * (k + 1) / failure)
 
     def mean(self, of_outcomes: Floats) -> Any:
         return np.bincount(self.pair, self.share * of_outcomes, len(self.n))

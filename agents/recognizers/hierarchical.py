@@ -83,7 +83,7 @@ class HierarchicalAgent(TargetPolicy):
     def accepts_tuples(self) -> bool:
         return all(map(accepts_tuples, (self.actor, self.repertoire, self.encoder)))
 
-    def agent_init(self, task: TaskSpec, rng: Generator) -> None:
+    def setup(self, task: TaskSpec) -> None:
         def outline(each: TaskSpec) -> list[Any]:
             return [space.size if isinstance(space, Box) else space for space in (each.observations, each.actions)]
 
@@ -92,6 +92,9 @@ class HierarchicalAgent(TargetPolicy):
                 f"The options were modelled with {self.task.observations} and {self.task.actions}, but the task has "
                 f"{task.observations} and {task.actions}. Fit them with that task."
             )
+
+    def agent_init(self, task: TaskSpec, rng: Generator) -> None:
+        self.setup(task)
         self.recognizer = self.repertoire = Repertoire(self.options, task)
         super().agent_init(task, rng)
 

@@ -1,25 +1,29 @@
-"""A recognizer learned by action elimination with linear features: LSPI's Q, with standard errors from folds."""
+"""A recognizer learned by action elimination with linear features.
+
+Q comes from value iteration on each action's linear model, and its standard errors from doing that on parts of the log.
+"""
 
 import math
-from functools import partial
 from typing import Any
 
 import numpy as np
 
 from gluerl import TaskError, TaskSpec, Transitions, compiled
 from gluerl.agents.features import Features
-from gluerl.agents.least_squares.greedy import GreedyAgent
-from gluerl.agents.least_squares.lspi import lspi
 from gluerl.agents.least_squares.samples import checked_samples
-from gluerl.agents.policies.fixed import count_actions
+from gluerl.agents.policies.fixed import UniformDiscrete, count_actions
+from gluerl.agents.recognizers.action_set import ActionSet
 from gluerl.agents.recognizers.elimination import chance
+from gluerl.agents.recognizers.hierarchical import HierarchicalAgent
 from gluerl.agents.recognizers.least_squares import dot
-from gluerl.agents.recognizers.visits import Visits, action_counts
+from gluerl.agents.recognizers.option import Option
+from gluerl.agents.recognizers.option_models import OptionModels
+from gluerl.agents.recognizers.planning import Planner, plan_options
 from gluerl.checked import accepts_tuples
 from gluerl.parameters import real, suggesting, whole
 from gluerl.spaces import Floats
 
-RIDGE = 1e-3
+RIDGE = 0.05
 FEWEST_A_FOLD = 3  # Samples of a feature and an action. With fewer, the folds agree only by knowing nothing.
 
 
@@ -30,12 +34,12 @@ class LinearSurvivors:
     Where the data hardly hold a, it is kept. Nor can such an action be a*.
 
     Attributes:
-        greedy: LSPI's solution from all the data, which has `action_values`.
+        greedy: The plan from all the data. Its options are the actions, so its `option_values` are Q.
         folds: Each fold's weights [fold, action, feature].
     """
 
-    def __init__(self, greedy: GreedyAgent, folds: Floats, visits: Visits, errors: float, margin: float) -> None:
-        self.greedy, self.folds, self.visits, self.errors, self.margin = greedy, folds, visits, errors, margin
+    def __init__(self, greedy: HierarchicalAgent, folds: Floats, errors: float, margin: float) -> None:
+        self.greedy, self.folds, self.visits, self.errors, self.margin = greedy, folds, greedy.visits, errors, margin
         self.encoder, self.weights, self.x = greedy.encoder, greedy.weights.copy(), greedy.encoder.vector()
         self.allowed, self.gaps = greedy.task.allowed, np.zeros(len(folds))
 
@@ -82,7 +86,9 @@ def eliminate_actions_linear(
     Unlike `eliminate_actions` it guarantees nothing: the folds show sampling error, and not the features' bias.
 
     Args:
-        transitions, features, task, gamma: As for `lspi`. The features are of the state alone.
+        features: Tabular for a Discrete task and tile coding for a Box, unless given.
+        task: Gives the features their ranges, and the discount. Without it the data's ranges serve.
+        gamma: The task's discount, unless given.
         level: The confidence of each state's comparisons, taken together.
         margin: How much worse than the best an action may be, and still be kept. It allows for the features' bias.
         folds: Into how many random parts the log is split. Each is solved on its own.
@@ -97,13 +103,13 @@ def eliminate_actions_linear(
             f"The log takes action {rarest.argmin()} only {rarest.min()} time(s), and each of the {folds} folds "
             "needs every action. Record more steps."
         )
-    if hasattr(features, "encode_pair"):
-        raise TaskError("Action elimination needs features of the state alone, such as TileCoding().")
-    solve = partial(lspi, features=features, task=task, gamma=gamma, ridge=RIDGE, compile=compile)
-    greedy = solve(log)
+    single_steps = [Option(ActionSet([action]), beta=1.0) for action in range(actions)]
+    learner = OptionModels(single_steps, features, gamma=gamma, ridge=RIDGE).fit(log, task, compile=compile)
+    greedy = plan_options(learner, log, behaviour=UniformDiscrete(), fewest=FEWEST_A_FOLD * folds, tolerance=1e-4)
     # Given its state and action, a row's outcome is independent of the other rows, so any split will do.
-    rows = np.lexsort((np.random.default_rng(0).random(len(log)), log.action))
-    parts = [solve(log[rows[k::folds]], initial=greedy.weights, iterations=5).weights for k in range(folds)]
-    visits = Visits(action_counts(greedy.encoder, log, actions), FEWEST_A_FOLD * folds)
+    rows, parts = np.lexsort((np.random.default_rng(0).random(len(log)), log.action)), []
+    for k in range(folds):  # One that does not settle disagrees with the rest, and so keeps actions in.
+        part = log[np.sort(rows[k::folds])]
+        parts.append(Planner(learner.fit(part, task, compile=compile), part, 1).sweep(1e-4, greedy.iterations)[0])
     errors = float(stdtrit(folds - 1, 1 - (1 - level) / max(actions - 1, 1)))
-    return LinearSurvivors(greedy, np.array(parts), visits, errors, margin)
+    return LinearSurvivors(greedy, np.array(parts), errors, margin)
