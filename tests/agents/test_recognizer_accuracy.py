@@ -123,5 +123,7 @@ def test_least_squares_on_sixteen_tilings_is_within_four_of_the_truth():
 
 def test_a_log_of_an_unknown_behaviour_is_enough():
     result = run(RandomAgent(StochasticPolicy(swirl)), PuddleWorld(), steps=3_200_000, seed=12, transitions=True)
-    agent = RecognizerModel(UP_AND_RIGHT, TileCoding(tilings=16, tiles=16), method="least-squares").fit(result.transitions)
+    agent = RecognizerModel(UP_AND_RIGHT, TileCoding(tilings=16, tiles=16), method="least-squares").fit(
+        result.transitions
+    )
     assert rms(values(agent) - true_model(swirl)(POINTS)) < 12
