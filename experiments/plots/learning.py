@@ -1,8 +1,8 @@
 """Learning curves."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -24,6 +24,14 @@ if TYPE_CHECKING:
 Runs: TypeAlias = Results | Sample | ArrayLike
 
 
+class Curve(NamedTuple):
+    label: str
+    sample: Sample
+    family: Hashable
+    """Curves of one family share a hue."""
+    member: Hashable
+
+
 def plot_learning_curves(
     data: Runs | Mapping[Any, Runs],
     metric: str | None = None,
@@ -39,6 +47,8 @@ def plot_learning_curves(
 ) -> "Axes":
     """The mean curve of each setting, with its band. A cross marks where a stopped run ends a mean.
 
+    Each agent has a hue of its own, and its settings differ in shade and dashes.
+
     Args:
         data: The results of a sweep, an array with one row a run, or a dict of either by label.
         metric, by, points: As for `aligned`.
@@ -46,27 +56,31 @@ def plot_learning_curves(
         band: A confidence interval by "bootstrap" or "t", a "tolerance" interval for `proportion` of runs, or None.
         level, stopped: As for `confidence_interval`.
     """
-    curves: list[tuple[str, Sample]] = []
-    for title, runs in data.items() if isinstance(data, Mapping) else [("", data)]:
+    curves: list[Curve] = []
+    groups = data if isinstance(data, Mapping) else {"": data}
+    mixed = any(isinstance(runs, Results) for runs in groups.values())
+    for title, runs in groups.items():
         if isinstance(runs, Results):
             if x is not None:
                 raise ParameterError("x applies to arrays. The results of a sweep know their steps and episodes.")
             curves += _of_sweep(str(title), runs, metric, by, POINTS if points is None else points)
         else:
             refuse_for_arrays(metric=metric, by=by, points=points)
-            curves.append((str(title), _of_array(runs, x)))
-    if len(kinds := {(sample.quantity, sample.unit) for _, sample in curves} - {("", "")}) > 1:
+            curves.append(Curve(str(title), _of_array(runs, x), title if mixed else None, title))
+    samples = [curve.sample for curve in curves]
+    if len(kinds := {(sample.quantity, sample.unit) for sample in samples} - {("", "")}) > 1:
         raise ParameterError(f"The curves show different things: {sorted(kinds)}. Give one `metric` and one `by`.")
     if not curves:
         raise ParameterError("There is nothing to plot: the dict is empty.")
-    colours = style.colours(len(curves))
-    estimates = [estimate(sample, band, level, proportion, stopped) for _, sample in curves]
+    looks = style.looks([(curve.family, curve.member) for curve in curves])
+    estimates = [estimate(sample, band, level, proportion, stopped) for sample in samples]
 
     axes = axes_or_new(axes)
     same_count = len({each.runs for each in estimates}) == 1
+    opacity = min(0.22, 0.9 / len(curves))  # Many bands would bury the lines.
     lines, labels = [], []
-    for (label, sample), found, colour in zip(curves, estimates, colours, strict=True):
-        lines.append(_draw(axes, np.asarray(sample.x), found, colour, label))
+    for (label, sample, *_), found, look in zip(curves, estimates, looks, strict=True):
+        lines.append(_draw(axes, np.asarray(sample.x), found, look, label, opacity))
         notes = "; ".join(filter(None, ["" if same_count else plural(found.runs, "run"), found.losses]))
         labels.append(f"{label} ({notes})" if label and notes else label or notes)
     quantity, unit = kinds.pop() if kinds else ("", "")
@@ -74,20 +88,23 @@ def plot_learning_curves(
     if unit:
         style.count_along_x(axes)
     style.legend(axes, lines, labels)
-    widths = sorted({sample.width for _, sample in curves})
+    widths = sorted({sample.width for sample in samples})
     averaged = f"Each point averages {'up to ' * (len(widths) > 1)}{plural(widths[-1], unit)}." * (widths[-1] > 1)
     ended = "A mean ends at ×, where a run stopped." * any(map(_ends_early, estimates))
     style.caption(axes, [style.statement(estimates, "Bands", pointwise=True), averaged, ended, _zoom(axes, estimates)])
     return axes
 
 
-def _of_sweep(title: str, runs: Results, metric: str | None, by: Unit | None, points: int) -> list[tuple[str, Sample]]:
+def _of_sweep(title: str, runs: Results, metric: str | None, by: Unit | None, points: int) -> list[Curve]:
     metric, settings = Metric(runs, metric, by).name, settings_of(runs)
     style.colours(len(settings))  # It refuses too many before they are read.
     columns = varying(settings)
-    labels = [", ".join(filter(None, [title, name(setting, columns)])) for setting in settings]
-    samples = [aligned(each, metric, by=by, points=points) for each in runs.by_setting()]
-    return [(label or "default" * bool(columns), sample) for label, sample in zip(labels, samples, strict=True)]
+    curves = []
+    for setting, each in zip(settings, runs.by_setting(), strict=True):
+        label = ", ".join(filter(None, [title, name(setting, columns)])) or "default" * bool(columns)
+        member = tuple((column, setting[column]) for column in columns if column != "agent")
+        curves.append(Curve(label, aligned(each, metric, by=by, points=points), (title, setting["agent"]), member))
+    return curves
 
 
 def _of_array(runs: Sample | ArrayLike, x: ArrayLike | None) -> Sample:
@@ -108,11 +125,11 @@ def _ends_early(found: Estimate) -> bool:
     return bool(found.losses and found.stopped == "void" and not np.isnan(found.mean).all())
 
 
-def _draw(axes: "Axes", x: Any, found: Estimate, colour: Any, label: str) -> Any:
-    marker = "o" if len(x) <= 12 else ""
-    (line,) = axes.plot(x, found.mean, color=colour, lw=1.4, marker=marker, markersize=3, label=style.literal(label))
+def _draw(axes: "Axes", x: Any, found: Estimate, look: dict[str, Any], label: str, opacity: float) -> Any:
+    colour, marker = look["color"], "o" if len(x) <= 12 else ""
+    (line,) = axes.plot(x, found.mean, lw=1.4, marker=marker, markersize=3, label=style.literal(label), **look)
     if found.band:
-        axes.fill_between(x, found.low, found.high, color=colour, alpha=0.22, linewidth=0)
+        axes.fill_between(x, found.low, found.high, color=colour, alpha=opacity, linewidth=0)
     if _ends_early(found):
         end = np.flatnonzero(np.isfinite(found.mean))[-1]
         axes.plot(x[end], found.mean[end], "x", color=colour, markersize=7, markeredgewidth=1.8)

@@ -1,7 +1,7 @@
 """What the plots share: literal text, colours, legends, and the caption that says what was drawn."""
 
 import textwrap
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 MOST_LINES = 24
 MOST_INSIDE = 4  # A longer legend goes beside the axes.
+DASHES = "-", "--", ":", "-."
 NOTE = "#444444"
 CHARACTERS_PER_INCH = 15
 
@@ -44,6 +45,33 @@ def colours(count: int) -> list[Any]:
     if count <= len(COLOURS):
         return list(COLOURS[:count])
     return [tuple(colour) for colour in colormaps["plasma"](np.linspace(0, 0.8, count))]
+
+
+def looks(lines: Sequence[tuple[Hashable, Hashable]]) -> list[dict[str, Any]]:
+    """For lines given as (family, member): a hue for each family, and a shade and dashes for each of its members."""
+    from matplotlib import colormaps
+    from matplotlib.colors import to_rgb
+
+    plain = colours(len(lines))
+    families = list(dict.fromkeys(family for family, _ in lines))
+    if len(families) == 1:
+        return [{"color": colour} for colour in plain]
+    hues: Sequence[Any] = COLOURS
+    if len(families) > len(COLOURS):
+        hues = list(colormaps["tab10"](np.arange(10)))
+    everyone = list(dict.fromkeys(member for _, member in lines))
+    found = []
+    for family, member in lines:
+        own = [each for its, each in lines if its == family]
+        # While the dashes last, a value looks the same in every family.
+        members = everyone if 1 < len(own) <= len(everyone) <= len(DASHES) else own
+        number, place = families.index(family), members.index(member)
+        colour = hues[number % len(hues)]
+        if len(members) > 1:
+            light = 0.35 - 0.7 * place / (len(members) - 1)
+            colour = tuple((1 - abs(light)) * np.array(to_rgb(colour)) + max(light, 0))
+        found.append({"color": colour, "linestyle": DASHES[(place + number // len(hues)) % len(DASHES)]})
+    return found
 
 
 def tidy(axes: "Axes", xlabel: str, ylabel: str) -> None:
@@ -74,6 +102,8 @@ def legend(axes: "Axes", handles: Sequence["Artist"], labels: Sequence[str], bes
     place: dict[str, Any] = {"loc": "best"}
     if beside or len(labels) > MOST_INSIDE:
         place = {"loc": "upper left", "bbox_to_anchor": (1.01, 1), "borderaxespad": 0}
+    if any(getattr(each, "is_dashed", bool)() for each in handles):
+        place["handlelength"] = 3.2  # Enough to show the pattern.
     # Matplotlib would leave out a label that begins with an underscore.
     made = axes.legend(handles, ["-"] * len(labels), frameon=False, fontsize="small", labelspacing=0.35, **place)
     for text, label in zip(made.get_texts(), labels, strict=True):

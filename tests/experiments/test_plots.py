@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from matplotlib import pyplot, rc_context
+from matplotlib.colors import rgb_to_hsv, to_rgb
 from numpy.testing import assert_allclose, assert_array_equal
 
 from gluerl import Box, Discrete, ParameterError, run
@@ -174,3 +175,21 @@ def test_bad_requests_are_refused_before_a_figure_is_opened(grid, call, message)
     with pytest.raises(ParameterError, match=message):
         call(grid)
     assert pyplot.get_fignums() == before
+
+
+@pytest.mark.parametrize(("agents", "alphas"), [(3, 3), (2, 6), (8, 1), (12, 2)])
+def test_agents_differ_in_hue_and_their_settings_in_shade_and_dashes(tmp_path, axes, agents, alphas):
+    runs = [
+        one_run([1, 2], agent=f"{a:02}", parameters={"alpha": b / 10}) for a in range(agents) for b in range(alphas)
+    ]
+    plot_learning_curves(written(tmp_path, runs, episodes=2), axes=axes)
+    colours = np.reshape([to_rgb(line.get_color()) for line in axes.lines], (agents, alphas, 3))
+    dashes = np.reshape([line.get_linestyle() for line in axes.lines], (agents, alphas))
+    hues = rgb_to_hsv(colours)[..., 0]
+    assert_allclose(np.ptp(hues, axis=1), 0, atol=1e-9)
+    assert (np.diff(colours.sum(axis=2)) < -0.1).all()
+    assert (dashes[:, 1:] != dashes[:, :-1]).all()
+    assert len({(tuple(colours[a, 0]), dashes[a, 0]) for a in range(agents)}) == agents
+    if agents <= 3:
+        assert np.diff(np.sort(hues[:, 0])).min() > 0.1
+        assert (dashes == dashes[0]).all()
