@@ -163,7 +163,7 @@ def test_an_agent_of_ones_own_is_loaded_into_one_built_alike(tmp_path):
     original, loaded = Homely(), Homely()
     run(original, Corridor(), episodes=2)
     save(original, tmp_path / "agent")
-    with pytest.raises(StorageError, match="into=agent"):
+    with pytest.raises(StorageError, match="into=Homely"):
         load(tmp_path / "agent")
     assert load(tmp_path / "agent", into=loaded) is loaded
     np.testing.assert_equal(dict(loaded.q), dict(original.q))
