@@ -124,7 +124,7 @@ class LinearSystem:
         shifted = a + diags_array(shift)
         x = _iterate(shifted, b) if len(seen) > LARGEST_FACTORISED and ridge != 0 else None
         if x is None:
-            inverse = _factorise(shifted, strict=ridge == 0)
+            inverse = factorise(shifted, strict=ridge == 0)
             x = inverse(b)
             if ridge is None:
                 x += inverse(b - a @ x)  # Takes out the bias of the least ridge.
@@ -140,7 +140,7 @@ def _iterate(a: Any, b: Floats) -> Floats | None:
     return x if np.linalg.norm(b - a @ x) <= 1e-6 * np.linalg.norm(b) else None
 
 
-def _factorise(a: Any, strict: bool) -> Callable[[Floats], Floats]:
+def factorise(a: Any, strict: bool) -> Callable[[Floats], Floats]:
     """Multiplication by A⁻¹."""
     from scipy.linalg import lapack, lu_solve
     from scipy.sparse.linalg import splu

@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary, proxy
 import numpy as np
 
 from gluerl import DivergedError
-from gluerl.agents.least_squares.system import _factorise
+from gluerl.agents.least_squares.system import factorise
 from gluerl.agents.recognizers.least_squares import DURATION, LeastSquares
 from gluerl.spaces import Floats
 
@@ -58,7 +58,7 @@ class Solution:
             def inverse(b: Floats) -> Any:
                 return lu_solve(factors, b, check_finite=False)
         else:
-            inverse = _factorise(a, strict=False) if columns > FEW_COLUMNS else _iterating(a)
+            inverse = factorise(a, strict=False) if columns > FEW_COLUMNS else _iterating(a)
 
         def solve(b: Floats) -> Floats:
             x = np.zeros(b.shape)
@@ -93,7 +93,7 @@ def _iterating(a: Any) -> Callable[[Floats], Floats]:
             x, _ = gcrotmk(a, column, rtol=1e-9, maxiter=8, m=30)
             x, stalled = gcrotmk(a, column, x, rtol=1e-4, maxiter=100, m=30)
             if stalled:
-                return scale[:, None] * _factorise(a, strict=False)(b)
+                return scale[:, None] * factorise(a, strict=False)(b)
             columns.append(x)
         return scale[:, None] * np.column_stack(columns)
 

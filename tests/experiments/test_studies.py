@@ -111,7 +111,7 @@ def test_importing_the_experiments_is_light():
     subprocess.run([sys.executable, "-c", code], check=True)
 
 
-def test_following_a_learner_does_not_change_its_run_and_warns_of_a_slow_one(capsys):
+def test_following_a_learner_does_not_change_its_run():
     class PlainWalk(RandomWalk):
         pass
 
@@ -120,7 +120,7 @@ def test_following_a_learner_does_not_change_its_run_and_warns_of_a_slow_one(cap
     run(alone, RandomWalk(5), steps=200, seed=4, compile=False)
     assert history.steps.tolist() == [50, 200]
     assert history["middle"][-1] == history.final("middle") == alone.value(2) != 0
-    assert "PlainWalk is not @compiled" in capsys.readouterr().err
+    assert history.notes == ("PlainWalk is not @compiled.",)
 
 
 def test_jobs_run_at_once_and_keep_their_keys():
