@@ -66,7 +66,8 @@ class LinearSurvivors:
         for fold in range(len(gaps)):
             gaps[fold] = dot(self.folds[fold, best], x) - dot(self.folds[fold, action], x)
         error = gaps.std() / math.sqrt(len(gaps) - 1)
-        return 0.0 if top - own > self.margin + self.errors * error + 1e-9 * abs(top) else 1.0
+        gap = min(top - own, gaps.mean())  # The whole log's plan shuns rare states, and the folds' plans do not.
+        return 0.0 if gap > self.margin + self.errors * error + 1e-9 * abs(top) else 1.0
 
 
 @suggesting

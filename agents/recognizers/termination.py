@@ -11,6 +11,7 @@ from gluerl.agents.recognizers import option
 from gluerl.agents.recognizers.elimination import chance
 from gluerl.agents.recognizers.option import OfState, Option
 from gluerl.agents.recognizers.option_models import OptionModels
+from gluerl.agents.recognizers.option_weights import SAMPLES
 from gluerl.checked import accepts_tuples
 from gluerl.parameters import suggesting
 
@@ -31,7 +32,8 @@ class Squared:
 class LearnedTermination:
     """β(s) = max(β₀(s), 1 − √(q / E[ρ² | s]) / γ), so that E[(γ(1 − β)ρ)² | s] ≤ q.
 
-    E[ρ² | s] = E[c² | s] / μ², which is 1/μ for a binary recognizer. Both moments are learned as μ̂ is.
+    E[ρ² | s] = E[c² | s] / μ², which is 1/μ for a binary recognizer. Each moment is a mean over the log's rows
+    that share the state's features, which needs no step size and so is sound on a short log too.
 
     Attributes:
         original: β₀.
@@ -41,8 +43,10 @@ class LearnedTermination:
 
     def __init__(self, original: OfState, moments: OptionModels, bound: float, states: Any) -> None:
         self.original, self.bound, self.gamma = original, bound, moments.gamma
-        self.encoder, self.recognition = moments.encoder, moments.recognition
-        self.x, self.moments = self.encoder.vector(), np.zeros(2)
+        self.encoder, self.x = moments.encoder, moments.encoder.vector()
+        sums, visits = moments.learner.column(SAMPLES), moments.recognition.visits
+        self.overall = sums.sum(axis=1) / visits.sum()  # It counts as one more row, for features that have none.
+        self.means = (sums + self.overall[:, None]) / (visits + 1)
         before, after = np.array([(option.at(original, state), self(state)) for state in states]).T
         self.raised = float(np.mean(after > before + 1e-12))
         self.mean_before, self.mean_after = float(before.mean()), float(after.mean())
@@ -51,11 +55,17 @@ class LearnedTermination:
     def accepts_tuples(self) -> bool:
         return accepts_tuples(self.encoder) and not callable(self.original)
 
+    def moment(self, which: int) -> float:
+        """E[c | s] or E[c² | s], for the state in x."""
+        x, total = self.x, 0.0
+        for k in range(x.count):
+            total += abs(x.value(k)) * self.means[which, x.index(k)]
+        return float(total / x.norm() if total > 0.0 else self.overall[which])
+
     def __call__(self, observation: Any) -> float:
         self.encoder.encode(observation, self.x)
-        self.recognition.estimate(self.x, self.moments)
         going_on = option.continuation(self.original, observation)
-        most = self.moments[0] * math.sqrt(self.bound / self.moments[1])
+        most = self.moment(0) * math.sqrt(self.bound / self.moment(1))
         return float(1.0 - (most / self.gamma if self.gamma * going_on > most else going_on))
 
     def __repr__(self) -> str:
@@ -78,7 +88,7 @@ def learn_termination(
 
     Args:
         given: An `Option`, or a recognizer alone.
-        features: Those of μ̂.
+        features: What the moments are averaged over. Tabular or tile coding, unless given.
         gamma: The discount of the model that is to be learned.
         bound: q, below 1. Each step multiplies the second moment of the ratios' product by at most this.
     """

@@ -52,7 +52,8 @@ def main(out: Path, *, seed: int = 0, runs: int = 3, steps: int = 6_400_000, rol
     seed, runs, steps = whole("seed", seed, 0), whole("runs", runs), whole("steps", steps, 256_000)
     rollouts, out = whole("rollouts", rollouts, 2), output_folder(out)
 
-    budgets = {BOUNDS: log_spaced(steps // 64, steps, 1), LINEAR: [steps // 2**k for k in (9, 7, 5, 3)]}
+    shorter = [n for n in (steps // 512, steps // 128, steps // 32, steps // 8) if n >= 2000]
+    budgets = {BOUNDS: log_spaced(steps // 64, steps, 1), LINEAR: shorter}
     found = [on_gridworld(seed + k, budgets) for k in range(runs)]
     grid = {name: {key: np.array([each[name][key] for each in found]) for key in found[0][name]} for name in budgets}
     puddles, terminations = on_puddles(seed, steps // 4), with_terminations(seed, runs, steps // 8, rollouts)
@@ -67,7 +68,8 @@ def main(out: Path, *, seed: int = 0, runs: int = 3, steps: int = 6_400_000, rol
         for k, budget in enumerate(budgets[name])
     ]
     print_table(("Gridworld", "Steps", "Clearly worse removed", "Runs with an optimal action left", "Of V*"), rows)
-    print(f"\nPuddleWorld's return: {puddles['random']:,.0f} at random, {puddles['return'][-1]:,.0f} after.\n")
+    after = f"{puddles['return'][-1]:,.0f}".replace("nan", "diverged")
+    print(f"\nPuddleWorld's return with all actions: {puddles['random']:,.0f}. With those left: {after}.\n")
     rows = [[name, f"{e['beta']:.2f}", e["size"], np.median(e["errors"][:, -1])] for name, e in terminations.items()]
     print_table(("Termination", "Mean beta", "RMS of the true model", "Median RMS error"), rows)
     print(f"\nThe figures and summary.json are in {out}")
@@ -116,7 +118,7 @@ def on_puddles(seed: int, steps: int) -> dict[str, Any]:
         left = np.mean([sum(recognizer(s, a) for a in range(4)) for s in centres(16)])
         return score(TargetPolicy(recognizer, None)), float(left)
 
-    budgets = log_spaced(steps // 8, steps, 1)
+    budgets = log_spaced(max(steps // 8, 50_000), steps, 1)
     returns, left = zip(*map(judged, budgets), strict=True)
     return {"steps": budgets, "random": score(RandomAgent()), "return": returns, "actions_left": left}
 

@@ -122,9 +122,9 @@ def test_unsuitable_logs_are_refused():
     ],
 )
 def test_a_learned_termination_bounds_the_second_moment(recognizer, gamma, beta, expected):
-    log = bandit(np.arange(8000) % 4, np.zeros(8000))
+    log = bandit(np.arange(40) % 4, np.zeros(40))
     option = learn_termination(Option(recognizer, beta, name="east"), log, gamma=gamma, compile=False)
-    assert option.beta(0) == pytest.approx(expected, abs=0.01)
+    assert option.beta(0) == pytest.approx(expected)
     assert (option.beta.raised, option.beta.mean_before) == (expected > beta, pytest.approx(beta))
     assert option.name == "east, with a learned termination"
     with pytest.raises(ParameterError, match="bound must lie"):
