@@ -1,4 +1,4 @@
-"""Files that earlier versions wrote keep opening. Never write these anew: a change that breaks one needs a migration."""
+"""Files that earlier versions wrote keep opening. Never rewrite them: a change that breaks one needs a migration."""
 
 import shutil
 from pathlib import Path
