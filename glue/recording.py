@@ -12,7 +12,7 @@ from gluerl.spaces import Discrete, Space
 from gluerl.task import TaskSpec
 from gluerl.transitions import Transitions
 
-RING = 4096
+RING = 16384
 """The most steps that the loop may take between two collections."""
 
 

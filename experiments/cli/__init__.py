@@ -12,8 +12,8 @@ from gluerl.experiments.cli.command_list import list_command
 from gluerl.experiments.cli.command_report import report_command
 from gluerl.experiments.cli.command_reproduce import reproduce_command
 from gluerl.experiments.cli.command_run import run_command
-from gluerl.experiments.cli.command_sweep import sweep_command
 from gluerl.experiments.cli.command_sockets import agent_command, environment_command, serve_command
+from gluerl.experiments.cli.command_sweep import sweep_command
 from gluerl.experiments.cli.command_watch import watch_command
 
 app = typer.Typer(

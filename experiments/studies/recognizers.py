@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 
+from gluerl import Box
 from gluerl.agents import ActionSet, RecognizerModel, RolloutValues, TileCoding, rollout_values
 from gluerl.environments import PuddleWorld
 from gluerl.experiments import (
@@ -78,8 +79,10 @@ def main(out: Path, *, seed: int = 0, steps: int = 25_600_000, grid: int = 40, r
 
 
 def learn(settings: dict[str, Any], states: list[tuple[float, float]], steps: int, seed: int) -> History:
+    features = settings["features"].fitted(Box([0, 0], [1, 1])).matrix(states, sparse=True)
+
     def measure(agent: RecognizerModel) -> dict[str, Any]:
-        values = [agent.value(state) for state in states]
+        values = features @ agent.weights[0]
         return {"values": values, "probe": agent.value(PROBE), "mu": agent.recognition_probability(PROBE)}
 
     agent = RecognizerModel(ActionSet(RECOGNIZED), beta=BETA, **settings)

@@ -8,7 +8,7 @@ so does the probability of being recognized. The error is taken over states that
 """
 
 import math
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -99,8 +99,10 @@ def visited(count: int, seed: int) -> Any:
 
 
 def learn(agent: RecognizerModel, sample: Any, steps: int, seed: int) -> History:
+    features = cache(lambda: agent.encoder.matrix(sample, sparse=True))  # The encoder exists once the run has begun.
+
     def measure(agent: RecognizerModel) -> dict[str, Any]:
-        return {"values": [agent.value(state) for state in sample]}
+        return {"values": features() @ agent.weights[0]}
 
     return follow(agent, ship(), measure, at=log_spaced(min(1000, steps // 10), steps), seed=seed)
 

@@ -1,6 +1,5 @@
 """`Transitions.write`."""
 
-
 import pyarrow as pa
 from pyarrow import csv, parquet
 

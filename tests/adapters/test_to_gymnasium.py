@@ -16,9 +16,10 @@ def make(name, **parameters):
     return gymnasium.make(f"gluerl.environments.gym:gluerl/{name}-v0", **parameters)
 
 
+@pytest.mark.filterwarnings("ignore:.*we recommend using a symmetric and normalized")  # The arm's are real torques.
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_every_built_in_passes_check_env(name):
-    env = make(name).unwrapped
+    env = make(name, **({"model": RandomWalk().model()} if name == "FiniteEnvironment" else {})).unwrapped
     check_env(env)
     assert type(env.environment).__name__ == name
 

@@ -18,6 +18,11 @@ CLASSES = [cls for name in agents.__all__ if hasattr(cls := getattr(agents, name
 LEARNERS = [cls for cls in CLASSES if issubclass(cls, ActionValueAgent | PredictionAgent | agents.ActorCritic)]
 # What an agent needs if it cannot be built without arguments, or is slow with its defaults; and the task that suits it.
 SPECIAL = {
+    "OptionModels": ({"options": [agents.ActionSet([0]), agents.ActionSet([0, 1])]}, DiscreteProbe(DISCRETE_ACTIONS)),
+    "WithPassenger": (
+        {"driver": agents.SarsaLambda(), "passenger": agents.RecognizerModel(agents.ActionSet([0, 1]))},
+        DiscreteProbe(DISCRETE_ACTIONS),
+    ),
     "RecognizerModel": ({"recognizer": agents.ActionSet([0, 1])}, DiscreteProbe(DISCRETE_ACTIONS)),
     "TabularAgent": ({"policy": [0, 1, 2, 3, 0, 1]}, DiscreteProbe(DISCRETE_ACTIONS)),
     "CertaintyEquivalence": ({"update_every": 200}, DiscreteProbe(DISCRETE_ACTIONS)),

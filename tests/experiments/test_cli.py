@@ -96,6 +96,7 @@ def gluerl(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", sys.path.copy())
     write("mine.py", MINE)
+    monkeypatch.delitem(sys.modules, "mine", raising=False)  # Other tests have a mine.py of their own.
 
     def command(line):
         with pytest.raises(SystemExit) as stop:

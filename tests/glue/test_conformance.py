@@ -7,7 +7,6 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-import gluerl.agents
 import gluerl.environments
 from gluerl import (
     Box,
@@ -91,17 +90,9 @@ def failure(check, *arguments, **options):
 
 @pytest.mark.parametrize("environment", shipped(gluerl.environments, "env_step"))
 def test_shipped_environments_pass(environment):
+    if environment is gluerl.environments.FiniteEnvironment:
+        environment = environment(RandomWalk().model())
     assert list(check_environment(environment, compile=False).passed) == ["spec", "bounds", "ending", "seeding"]
-
-
-@pytest.mark.parametrize("agent", shipped(gluerl.agents, "agent_step"))
-def test_shipped_agents_pass(agent):
-    agent = RecognizerModel(ActionSet([0, 1])) if agent is RecognizerModel else agent
-    if agent is gluerl.agents.OptionModels:
-        agent = agent([ActionSet([0]), ActionSet([0, 1])])
-    elif agent is gluerl.agents.WithPassenger:
-        agent = agent(SarsaLambda(), RecognizerModel(ActionSet([0, 1])))
-    assert list(check_agent(agent, compile=False).passed) == ["tasks", "actions", "ending", "seeding"]
 
 
 @pytest.mark.parametrize("method", ["published", "stabilised", "least-squares"])
