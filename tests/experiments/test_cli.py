@@ -94,7 +94,8 @@ def table(path):
 def gluerl(tmp_path, monkeypatch, capsys):
     """Runs a command in a user's folder, which holds mine.py."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sys, "path", sys.path.copy())
+    # `python -m pytest` puts our own agents/ and experiments/ on the path, where no user has them.
+    monkeypatch.setattr(sys, "path", [entry for entry in sys.path if Path(entry) != Path(__file__).parents[2]])
     write("mine.py", MINE)
     monkeypatch.delitem(sys.modules, "mine", raising=False)  # Other tests have a mine.py of their own.
 
