@@ -3,7 +3,6 @@
 It uses threads: compiled runs release the GIL, what one thread compiles serves all, and jobs need not be picklable.
 """
 
-import os
 import sys
 import threading
 from collections.abc import Callable, Hashable, Iterator, Mapping
@@ -30,7 +29,9 @@ def in_parallel(jobs: Mapping[Key, Callable[[], Value]], workers: int | None = N
     Args:
         workers: How many jobs run at once: one for each core, unless given.
     """
-    workers = _cores() if workers is None else whole("workers", workers)
+    from loky import cpu_count
+
+    workers = cpu_count() if workers is None else whole("workers", workers)
     busy: set[int] = set()
 
     def work(job: Callable[[], Value]) -> Value:
@@ -52,10 +53,6 @@ def in_parallel(jobs: Mapping[Key, Callable[[], Value]], workers: int | None = N
                 abandon(thread)
             raise
     return {key: future.result() for key, future in futures.items()}
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def abandon(thread: int) -> None:

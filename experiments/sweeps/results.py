@@ -119,11 +119,6 @@ class Results:
         found = {each["values"]: each["counts"] for each in self.runs["status"].value_counts().to_pylist()}
         return {status: found.get(status, 0) for status in STATUSES}
 
-    @property
-    def can_rerun(self) -> bool:
-        """Files hold no code, so this is true of what `sweep` returns, and not of what `load` does."""
-        return self._store.rerun is not None
-
     def __len__(self) -> int:
         return len(self.runs)
 
