@@ -13,11 +13,12 @@ from typing import Any
 from numba.core import types
 
 from gluerl.compilation.kinds import Kind, required
+from gluerl.compilation.nodes import Node, field_kind, look_up, varies
 from gluerl.compilation.objects import Object, size_of
 from gluerl.compilation.programs import Program, Signatures, between, program_for
 from gluerl.compilation.slots import Accessors, accessors
 from gluerl.compilation.sources import MISSING, Source, is_python_function, source_of, unwrapped
-from gluerl.compilation.survey import Node, Survey, field_kind, look_up, varies
+from gluerl.compilation.survey import Survey
 
 SCALARS: dict[Kind, tuple[Any, Any]] = {
     types.float64: (float, struct.Struct("d")),

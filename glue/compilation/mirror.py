@@ -11,10 +11,10 @@ import numpy as np
 
 from gluerl.compilation.blueprints import Blueprint, Datum, Link
 from gluerl.compilation.executables import RefusedError
+from gluerl.compilation.nodes import look_up
 from gluerl.compilation.programs import Signatures
 from gluerl.compilation.refusals import Refusal
 from gluerl.compilation.sources import MISSING
-from gluerl.compilation.survey import look_up
 
 REMEMBERED = 16
 UNREAD = object()

@@ -15,8 +15,8 @@ from numba.np.random import generator_core
 
 from gluerl.compilation.bytecode import digest
 from gluerl.compilation.kinds import Kind, RngType
+from gluerl.compilation.nodes import Member, Node, constant, varies
 from gluerl.compilation.sources import Source, Unsupported, is_built_in, qualified
-from gluerl.compilation.survey import Member, Node, constant, varies
 
 Widths = dict[tuple[str, str], Kind]
 """The types of the attributes that can change type, by (shape, name)."""

@@ -10,9 +10,10 @@ from gluerl.compilation import cache
 from gluerl.compilation.bytecode import digest
 from gluerl.compilation.executables import Entry, RefusedError, compiling, executable, typed
 from gluerl.compilation.kinds import EMPTY_LIST, Kind, join, required
+from gluerl.compilation.nodes import varies
 from gluerl.compilation.objects import Object, Widths, object_type
 from gluerl.compilation.refusals import Refusal
-from gluerl.compilation.survey import Survey, varies
+from gluerl.compilation.survey import Survey
 
 Signatures: TypeAlias = dict[str, tuple[Kind, ...]]
 """The argument types of each entry method."""

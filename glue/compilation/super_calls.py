@@ -5,9 +5,9 @@ from typing import Any
 from numba.core import ir
 
 from gluerl.compilation.flow import Editor, assigned, operation
+from gluerl.compilation.nodes import defining_class, inherited_name
 from gluerl.compilation.refusals import because
 from gluerl.compilation.sources import Source
-from gluerl.compilation.survey import defining_class, inherited_name
 
 
 def resolve(editor: Editor, source: Source) -> None:
