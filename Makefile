@@ -18,8 +18,10 @@ lint: .venv/installed
 	cp -R glue build/typed/gluerl && cp -R agents environments experiments build/typed/gluerl
 	$(BIN)/mypy build/typed/gluerl
 
+# For a part: make benchmark ARGS="targets sizes". ARGS=--help lists the sections.
 benchmark: .venv/installed
-	$(BIN)/python benchmarks/main_job.py
+	@$(BIN)/pip install -q -e ".[benchmark]"
+	@$(BIN)/python -m benchmarks $(ARGS)
 
 .venv/installed: setup.cfg
 	$(PYTHON) -m venv .venv

@@ -1,4 +1,4 @@
-"""Plug-ins as a user would write them, with bounds checks on."""
+"""Plug-ins as a user would write them."""
 
 import math
 
@@ -6,6 +6,14 @@ import numpy as np
 
 from gluerl import Agent, Box, Discrete, Environment, Step, TaskSpec, compiled
 from gluerl.agents import LinearLearner, TileCoding
+
+
+def drive(position, velocity, action):
+    """One step of Mountain Car."""
+    velocity += 0.001 * (action - 1) - 0.0025 * math.cos(3 * position)
+    velocity = 0.07 if velocity > 0.07 else -0.07 if velocity < -0.07 else velocity
+    position += velocity
+    return (-1.2, 0.0) if position < -1.2 else (position, velocity)
 
 
 @compiled
@@ -19,11 +27,7 @@ class TupleCar(Environment):
         return self.position, self.velocity
 
     def env_step(self, action):
-        self.velocity += 0.001 * (action - 1) - 0.0025 * math.cos(3 * self.position)
-        self.velocity = min(max(self.velocity, -0.07), 0.07)
-        self.position += self.velocity
-        if self.position < -1.2:
-            self.position, self.velocity = -1.2, 0.0
+        self.position, self.velocity = drive(self.position, self.velocity, action)
         return Step(-1.0, (self.position, self.velocity), self.position >= 0.5)
 
 
@@ -89,3 +93,61 @@ class OwnSarsa(Agent):
 
     def agent_end(self, reward):
         self.learn(reward)
+
+
+@compiled(boundscheck=False, constants=("dimensions", "actions"))
+class Crossing(Environment):
+    """A task of any size, which sarsa_crossing.c also has: cross the unit cube along its first axis.
+
+    The other axes go round, each at its own pace. An action is a heading from 0 to 1, and the further that is from
+    the mean of those axes, the faster the crossing.
+    """
+
+    def __init__(self, dimensions, actions):
+        self.dimensions, self.actions = dimensions, actions
+
+    def env_init(self, rng):
+        self.rng, self.state = rng, np.zeros(self.dimensions)
+        return TaskSpec(Box(np.zeros(self.dimensions), np.ones(self.dimensions)), Discrete(self.actions))
+
+    def env_start(self):
+        self.state[0] = 0.0
+        for axis in range(1, self.dimensions):
+            self.state[axis] = self.rng.random()
+        return self.state
+
+    def env_step(self, action):
+        state, heading, total = self.state, action * (1 / (self.actions - 1)), 0.0
+        for axis in range(1, self.dimensions):
+            place = state[axis] + 0.004 * axis + 0.01 * heading
+            state[axis] = place if place < 1 else place - 1
+            total += state[axis]
+        state[0] = min(state[0] + 0.002 + 0.02 * abs(total * (1 / (self.dimensions - 1)) - heading), 1.0)
+        return Step(-1.0, state, state[0] >= 1)
+
+
+class IdleAgent:
+    """It does nothing, on our glue or the Coursera one."""
+
+    def agent_init(self, *given):
+        pass
+
+    def agent_start(self, observation):
+        return 0
+
+    def agent_step(self, reward, observation):
+        return 0
+
+    def agent_end(self, reward):
+        pass
+
+
+class IdleEnvironment:
+    def env_init(self, given):
+        return TaskSpec(Discrete(1), Discrete(1))
+
+    def env_start(self):
+        return 0
+
+    def env_step(self, action):
+        return 0.0, 0, False

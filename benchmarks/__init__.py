@@ -1,0 +1,1 @@
+"""GlueRL's benchmarks: `make benchmark`, or `python -m benchmarks --help` from the repository's root."""

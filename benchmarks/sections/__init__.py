@@ -1,0 +1,1 @@
+"""One module a section. Each has `report(bench)`, which prints Markdown."""
