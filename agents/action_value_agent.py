@@ -8,7 +8,6 @@ from numpy.random import Generator
 from gluerl import TaskSpec, compiled
 from gluerl.agents.action_values import ActionValues, rows_of_weights
 from gluerl.agents.approximators import Approximator
-from gluerl.agents.defaults import optional
 from gluerl.agents.features import Features
 from gluerl.agents.linear_agent import LinearAgent
 from gluerl.agents.policies.epsilon_greedy import blend_in_uniform, epsilon_greedy, largest, share_equally
@@ -16,7 +15,7 @@ from gluerl.agents.policies.fixed import count_actions
 from gluerl.agents.policies.softmax import draw, softmax
 from gluerl.agents.schedules import Scheduled, scheduled
 from gluerl.agents.traces.linear_learner import TRACES
-from gluerl.parameters import Setting, choice
+from gluerl.parameters import Setting, choice, optional
 from gluerl.spaces import Floats
 
 TEMPERATURE_LIMIT = 1e100

@@ -1,6 +1,5 @@
 """Actor-critic with eligibility traces (Barto, Sutton & Anderson 1983; Sutton & Barto 2018, section 13.5)."""
 
-import copy
 from typing import Any
 
 import numpy as np
@@ -8,7 +7,7 @@ from numpy.random import Generator
 
 from gluerl import ParameterError, TaskSpec, compiled
 from gluerl.agents.action_values import ActionValues, rows_of_weights
-from gluerl.agents.defaults import Chosen, left_out, optional
+from gluerl.agents.defaults import Chosen
 from gluerl.agents.features import Features
 from gluerl.agents.features.state_action import StateActionFeatures
 from gluerl.agents.linear_agent import ALPHA_LIMIT, LinearAgent, features_parameter
@@ -18,7 +17,7 @@ from gluerl.agents.policies.softmax import draw, softmax
 from gluerl.agents.schedules import Scheduled, scheduled
 from gluerl.agents.traces import LinearLearner
 from gluerl.checked import accepts_tuples
-from gluerl.parameters import Setting
+from gluerl.parameters import Setting, left_out, optional
 from gluerl.spaces import Floats
 
 
@@ -66,10 +65,7 @@ class ActorCritic(LinearAgent):
     def agent_init(self, task: TaskSpec, rng: Generator) -> None:
         actions = count_actions(type(self).__name__, task)
         super().agent_init(task, rng)
-        encoder = self.encoder
-        if self.actor_features is not None:
-            encoder = copy.copy(self.actor_features)
-            encoder.setup(task.observations)
+        encoder = self.encoder if self.actor_features is None else self.actor_features.fitted(task.observations)
         self.learner = self.new_learner(1, "accumulating")
         self.actor = LinearLearner(encoder, rows_of_weights(encoder, actions))
         self.preferences = ActionValues(encoder, self.actor, task, actions)

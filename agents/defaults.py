@@ -1,7 +1,5 @@
 """Parameters that were left out, and are chosen anew for each task."""
 
-from typing import Any
-
 from gluerl.agents.schedules import Halving
 
 
@@ -16,12 +14,3 @@ def paper_schedule(start: float) -> Halving:
     schedule = Halving(start)
     vars(schedule)["left_out"] = True
     return schedule
-
-
-def left_out(value: Any) -> bool:
-    return value is None or getattr(value, "left_out", False)
-
-
-def optional(name: str, value: Any, check: Any, *limits: Any) -> Any:
-    """Check a parameter, unless it was left out."""
-    return value if left_out(value) else check(name, value, *limits)

@@ -8,12 +8,11 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from gluerl import ParameterError, TaskSpec, compiled
-from gluerl.agents.defaults import optional
 from gluerl.agents.features import Features
 from gluerl.agents.off_policy_agent import OffPolicyAgent
 from gluerl.agents.schedules import Scheduled
 from gluerl.agents.traces.per_state import Lambda
-from gluerl.parameters import require_function
+from gluerl.parameters import optional, require_function
 
 
 @compiled

@@ -6,7 +6,6 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from gluerl import DivergedError, TaskSpec, compiled
-from gluerl.agents.defaults import left_out, optional
 from gluerl.agents.features import Features
 from gluerl.agents.linear_agent import ALPHA_LIMIT
 from gluerl.agents.off_policy_agent import OffPolicyAgent
@@ -14,7 +13,7 @@ from gluerl.agents.schedules import Scheduled, scheduled
 from gluerl.agents.traces import LinearLearner
 from gluerl.agents.traces.linear_learner import RUNAWAY
 from gluerl.agents.traces.per_state import Lambda
-from gluerl.parameters import Setting
+from gluerl.parameters import Setting, left_out, optional
 
 
 @compiled

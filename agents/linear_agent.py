@@ -8,12 +8,12 @@ from numpy.random import Generator
 from gluerl import Agent, Discrete, ParameterError, ProtocolError, TaskSpec, compiled
 from gluerl.agents.approximators.base import Approximator, approximator_parameter
 from gluerl.agents.approximators.gradient_learner import GradientLearner, Unencoded
-from gluerl.agents.defaults import Chosen, left_out, optional
+from gluerl.agents.defaults import Chosen
 from gluerl.agents.features import Features, FeatureVector, OneHot, TileCoding
 from gluerl.agents.schedules import Clock, Scheduled, scheduled
 from gluerl.agents.traces import LinearLearner
 from gluerl.checked import accepts_tuples, observation_check
-from gluerl.parameters import Setting, real
+from gluerl.parameters import Setting, left_out, optional, real
 from gluerl.spaces import Floats
 
 ALPHA_LIMIT = 1e100

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
@@ -14,9 +13,9 @@ from gluerl.agents.policies.fixed import policy_parameter, set_up_policy
 from gluerl.agents.schedules import Scheduled
 from gluerl.agents.traces.linear_learner import TRACES
 from gluerl.agents.traces.per_state import Lambda, PerState, lambda_parameter, read_lambda
+from gluerl.arrays import finite_array
 from gluerl.checked import accepts_tuples
-from gluerl.parameters import Setting, choice, real
-from gluerl.spaces import Floats
+from gluerl.parameters import Setting, choice
 
 
 @compiled
@@ -49,7 +48,9 @@ class PredictionAgent(LinearAgent):
         super().__init__(features, alpha, gamma, 0.0, initial_value)
         self.lambda_, self.policy = lambda_, policy_parameter("policy", policy)
         self.traces = choice("traces", traces, TRACES)
-        self.initial_weights = None if initial_weights is None else _weights(initial_weights)
+        self.initial_weights = (
+            None if initial_weights is None else finite_array("initial_weights", initial_weights).flatten()
+        )
         if initial_weights is not None and self.initial_value:
             raise ParameterError("Give initial_value or initial_weights, not both.")
 
@@ -101,8 +102,3 @@ class PredictionAgent(LinearAgent):
         """V(observation)."""
         x = self.phi(observation)
         return self.learner.value(x)
-
-
-def _weights(value: Any) -> Floats:
-    weights = np.ravel(np.asarray(value, dtype=object))
-    return np.array([real("Each of initial_weights", weight) for weight in weights])

@@ -8,9 +8,10 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from gluerl import Discrete, Environment, ProtocolError, Step, TaskSpec, compiled
+from gluerl.engine import NEVER
 from gluerl.environments.drawing import GOAL, axes_or_new, columns, draw_path
 from gluerl.environments.geometry import along, clip, wrap
-from gluerl.environments.settings import NEVER, Source, State, box, exactly, optional, state
+from gluerl.environments.settings import Source, State, box, exactly, or_none, state
 from gluerl.parameters import Setting, choice, real, whole
 from gluerl.spaces import Floats
 
@@ -71,9 +72,9 @@ class Bicycle(Environment):
         cutoff: Cut off each episode after this many steps. Lagoudakis & Parr's rides last at most 72,000.
     """
 
-    start = Source(optional(random_or_state))
+    start = Source(or_none(random_or_state))
     noise = Setting(real, 0)
-    cutoff = Source(optional(whole))
+    cutoff = Source(or_none(whole))
 
     def __init__(self, start: ArrayLike | str | None = None, noise: float = 0.02, cutoff: int | None = None) -> None:
         self.start, self.noise, self.cutoff = start, noise, cutoff

@@ -8,9 +8,10 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from gluerl import Discrete, Environment, FiniteModel, ProtocolError, Step, TaskSpec, compiled
+from gluerl.arrays import indices
 from gluerl.environments.drawing import GOAL, INK, axes_or_new, columns, draw_walk
-from gluerl.environments.settings import Source, optional
-from gluerl.finite_model import MOST_PAIRS, indices
+from gluerl.environments.settings import Source, or_none
+from gluerl.finite_model import MOST_PAIRS
 from gluerl.parameters import Setting, real, whole
 
 if TYPE_CHECKING:
@@ -44,8 +45,8 @@ class ChainWalk(Environment):
     """
 
     states = Source(whole, 1, MOST_PAIRS // 2)
-    goals = Source(optional(_states))
-    start = Source(optional(whole), 0)
+    goals = Source(or_none(_states))
+    start = Source(or_none(whole), 0)
     slip = Setting(real, 0, 1)
     discount = Setting(real, 0, 1)
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gluerl.errors import ParameterError
+from gluerl.arrays import observation_rows
 from gluerl.spaces import Floats
 
 if TYPE_CHECKING:
@@ -28,16 +28,7 @@ def axes_or_new(axes: "Axes | None") -> "Axes":
 
 def columns(trajectory: ArrayLike | None, size: int) -> Floats:
     """A trajectory with one row for each of the `size` state variables. The rows are empty if there is none."""
-    expected = f"trajectory must be a sequence of observations, each of {size} number{'s' * (size > 1)}"
-    try:
-        observations = np.asarray([] if trajectory is None else trajectory, dtype=np.float64)
-    except (TypeError, ValueError) as error:
-        raise ParameterError(f"{expected}; {error}") from None
-    if observations.ndim == 1 and (size == 1 or observations.size == 0):
-        observations = observations.reshape(-1, size)
-    if observations.shape[1:] != (size,):
-        raise ParameterError(f"{expected}; got an array of shape {observations.shape}.")
-    return observations.T
+    return observation_rows("trajectory", [] if trajectory is None else trajectory, size).T
 
 
 def draw_path(axes: "Axes", x: Floats, y: Floats) -> None:

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from gluerl import Discrete, Environment, ProtocolError, Step, TaskSpec, compiled
 from gluerl.environments.geometry import Point, along, clip, row
 from gluerl.environments.puddles import GOAL_EDGE, RANGES, STRIDE, depths, draw_puddles, in_goal
-from gluerl.environments.settings import Source, box, exactly, optional, state
+from gluerl.environments.settings import Source, box, exactly, or_none, state
 from gluerl.parameters import Setting, real
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ class EpisodicPuddleWorld(Environment):
         noise: The standard deviation of the noise on each axis.
     """
 
-    start = Source(optional(state), RANGES)
+    start = Source(or_none(state), RANGES)
     noise = Setting(real, 0)
 
     def __init__(self, start: ArrayLike | None = None, noise: float = 0.01) -> None:

@@ -8,9 +8,10 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from gluerl import Discrete, Environment, ParameterError, ProtocolError, Step, TaskSpec, compiled
+from gluerl.engine import NEVER
 from gluerl.environments import drawing
 from gluerl.environments.grid_map import FLOOR, START, WALL, parse_map, read_map
-from gluerl.environments.settings import NEVER, Source, optional
+from gluerl.environments.settings import Source, or_none
 from gluerl.finite_model import FiniteModel, Ints
 from gluerl.parameters import Setting, flag, real, whole
 
@@ -58,8 +59,8 @@ class Gridworld(Environment):
     slip = Setting(real, 0, 1)
     discount = Setting(real, 0, 1)
     continuing = Source(flag)
-    start = Source(optional(whole), 0)
-    cutoff = Source(optional(whole))
+    start = Source(or_none(whole), 0)
+    cutoff = Source(or_none(whole))
 
     def __init__(
         self,

@@ -19,5 +19,4 @@ class BuiltIn(GymnasiumView):
 
 
 for _name in environments.__all__:
-    if hasattr(getattr(environments, _name), "env_step"):
-        gymnasium.register(f"gluerl/{_name}-v0", f"{__name__}:BuiltIn", kwargs={"name": _name})
+    gymnasium.register(f"gluerl/{_name}-v0", f"{__name__}:BuiltIn", kwargs={"name": _name})

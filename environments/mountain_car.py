@@ -8,9 +8,10 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from gluerl import Discrete, Environment, ProtocolError, Step, TaskSpec, compiled
+from gluerl.engine import NEVER
 from gluerl.environments.drawing import GOAL, GROUND, INK, axes_or_new, columns, draw_path
 from gluerl.environments.geometry import along, clip
-from gluerl.environments.settings import NEVER, Source, box, exactly, optional, state
+from gluerl.environments.settings import Source, box, exactly, or_none, state
 from gluerl.parameters import Setting, choice, real, whole
 
 if TYPE_CHECKING:
@@ -43,10 +44,10 @@ class MountainCar(Environment):
         cutoff: Cut off each episode after this many steps.
     """
 
-    start = Source(optional(state), RANGES)
+    start = Source(or_none(state), RANGES)
     update_order = Source(choice, ("standard", "lecture"))
     summit_reward = Setting(real)
-    cutoff = Source(optional(whole))
+    cutoff = Source(or_none(whole))
 
     def __init__(
         self,

@@ -7,15 +7,13 @@ import numpy as np
 
 from gluerl.environments.geometry import Range
 from gluerl.errors import ParameterError
-from gluerl.parameters import Setting, real
+from gluerl.parameters import Setting, optional, real
 from gluerl.spaces import Box
 
 Value = TypeVar("Value")
 State: TypeAlias = tuple[float, ...]
 Ranges: TypeAlias = Mapping[str, Range]
 """The limits of each state variable, by name, in the order of the observation."""
-
-NEVER = 2**62
 
 
 class Source(Setting[Value]):
@@ -36,9 +34,9 @@ class Source(Setting[Value]):
                 raise
 
 
-def optional(check: Callable[..., Value]) -> Callable[..., Value | None]:
+def or_none(check: Callable[..., Value]) -> Callable[..., Value | None]:
     """The same check, letting None through."""
-    return lambda name, value, *limits: None if value is None else check(name, value, *limits)
+    return lambda name, value, *limits: optional(name, value, check, *limits)
 
 
 def state(name: str, value: Any, ranges: Ranges) -> State:

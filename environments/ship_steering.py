@@ -8,9 +8,10 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from gluerl import Box, Discrete, Environment, ProtocolError, Step, TaskSpec, compiled
+from gluerl.engine import NEVER
 from gluerl.environments.drawing import GOAL, WATER, axes_or_new, columns, draw_path
 from gluerl.environments.geometry import Point, along, clip, segments_meet, wrap
-from gluerl.environments.settings import NEVER, Ranges, Source, State, box, exactly, optional, state
+from gluerl.environments.settings import Ranges, Source, State, box, exactly, or_none, state
 from gluerl.parameters import choice, whole
 
 if TYPE_CHECKING:
@@ -64,8 +65,8 @@ class ShipSteering(Environment):
 
     field = Source(choice, tuple(FIELDS))
     actions = Source(choice, ("continuous", "discrete"))
-    start = Source(optional(uniform_or_state))
-    cutoff = Source(optional(whole))
+    start = Source(or_none(uniform_or_state))
+    cutoff = Source(or_none(whole))
 
     def __init__(
         self,

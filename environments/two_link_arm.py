@@ -8,9 +8,10 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from gluerl import Box, Environment, ProtocolError, Step, TaskSpec, compiled
+from gluerl.engine import NEVER
 from gluerl.environments.drawing import GOAL, INK, axes_or_new, columns, draw_path
 from gluerl.environments.geometry import Point, clip, wrap
-from gluerl.environments.settings import NEVER, Source, box, optional, state
+from gluerl.environments.settings import Source, box, or_none, state
 from gluerl.parameters import Setting, real, whole
 from gluerl.spaces import Floats
 
@@ -56,8 +57,8 @@ class TwoLinkArm(Environment):
     friction = Setting(real, 0, 2)  # More would make the equations too stiff for the tick.
     gravity = Setting(real, 0, 100)
     lap = Setting(real, 0.5)
-    start = Source(optional(state), JOINTS)
-    cutoff = Source(optional(whole))
+    start = Source(or_none(state), JOINTS)
+    cutoff = Source(or_none(whole))
 
     def __init__(
         self,

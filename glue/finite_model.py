@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from gluerl.arrays import SLACK, distributions, finite_array, indices
 from gluerl.errors import ParameterError
 from gluerl.markov_chains import discounted_sum, idle_states
 from gluerl.parameters import Configurable, real, whole
@@ -17,8 +18,6 @@ if TYPE_CHECKING:
 Sparse: TypeAlias = "csr_array[np.float64, tuple[int, int]]"
 Ints: TypeAlias = NDArray[np.int64]
 
-SLACK = 1e-6
-"""How far from 1 probabilities may sum. They are then scaled to sum to 1."""
 MOST_PAIRS = 2**28
 
 
@@ -186,44 +185,6 @@ def _start(start: ArrayLike, states: int) -> Floats:
     if chances.shape != (states,):
         raise ParameterError(f"start must be a state, or {states:,} probabilities; got the shape {chances.shape}.")
     return distributions("start", chances)
-
-
-def finite_array(name: str, value: Any) -> Floats:
-    try:
-        array = np.asarray(value)
-        if not np.iscomplexobj(array):
-            array = np.asarray(array, dtype=np.float64)
-    except (TypeError, ValueError):
-        raise ParameterError(f"{name} must be an array of numbers; got {value!r:.80}.") from None
-    if np.iscomplexobj(array):
-        raise ParameterError(f"{name} must be real, not complex. If its imaginary parts are rounding, pass its .real.")
-    if not np.isfinite(array).all():
-        place = np.argwhere(~np.isfinite(array))[0].tolist()
-        raise ParameterError(f"{name} must be finite; got {array[tuple(place)]}{f' at {place}' * bool(place)}.")
-    return array
-
-
-def indices(name: str, value: Any, count: int, dtype: type = np.int64) -> NDArray[Any]:
-    """The value as an array of whole numbers from 0 to `count` − 1."""
-    is_whole = isinstance(value, np.ndarray) and value.dtype.kind in "biu"
-    if dtype is not np.bool_ and (is_whole or isinstance(value, list | tuple)) and np.asarray(value).dtype == np.bool_:
-        raise ParameterError(f"{name} must hold numbers, not true and false. np.flatnonzero turns a mask into them.")
-    array = value if is_whole else finite_array(name, value)
-    if (bad := (array < 0) | (array >= count) | (False if is_whole else array % 1 != 0)).any():
-        raise ParameterError(f"{name} must hold whole numbers from 0 to {count - 1:,}; got {array[bad][0]:g}.")
-    return np.asarray(array, dtype)
-
-
-def distributions(name: str, chances: Floats) -> Floats:
-    """Probabilities along the last axis, scaled to sum to 1."""
-    sums = chances.sum(axis=-1, keepdims=True)
-    if (bad := (np.abs(sums[..., 0] - 1) > SLACK) | (chances < 0).any(axis=-1)).any():
-        row = f"row {bad.argmax()} of " if bad.ndim else ""
-        raise ParameterError(
-            f"Probabilities are at least 0 and sum to 1, but {row}{name} sums to {sums[bad][0, 0]:.9g} "
-            f"and its least is {chances[bad][0].min():g}."
-        )
-    return np.asarray(chances / sums)
 
 
 def model_of(value: Any) -> FiniteModel:

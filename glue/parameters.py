@@ -31,7 +31,8 @@ def whole(name: str, value: object, low: int = 1, high: int = 2**62) -> int:
     is_whole = isinstance(value, Integral) or (isinstance(value, float) and value.is_integer())
     if is_whole and not isinstance(value, bool) and low <= (number := int(value)) <= high:  # type: ignore[call-overload]
         return int(number)
-    limits = f"of at least {low}" if high >= 2**62 else f"from {low:,} to {high:,}"
+    is_too_large = is_whole and int(value) > high  # type: ignore[call-overload]
+    limits = f"of at least {low}" if high >= 2**62 and not is_too_large else f"from {low:,} to {high:,}"
     raise ParameterError(f"{name} must be a whole number {limits}; got {value!r}.")
 
 
@@ -47,12 +48,24 @@ def choice(name: str, value: object, choices: Sequence[str]) -> str:
     raise ParameterError(f"{name} cannot be {value!r}. {suggestion(str(value), choices)}")
 
 
+def left_out(value: Any) -> bool:
+    """Whether a parameter is None, or holds what the library chose in its place."""
+    return value is None or getattr(value, "left_out", False)
+
+
+def optional(name: str, value: Any, check: Any, *limits: Any) -> Any:
+    """Check a parameter, unless it was left out."""
+    return value if left_out(value) else check(name, value, *limits)
+
+
 def require_function(name: str, value: Any, *arguments: str) -> Any:
     """The value, if it can be called with these arguments."""
     try:
         if isinstance(value, type):
             raise TypeError
         inspect.signature(value).bind(*arguments)
+    except ValueError:  # Many functions written in C do not tell their parameters.
+        pass
     except TypeError:
         raise ParameterError(f"{name} must be a function of ({', '.join(arguments)}); got {value!r}.") from None
     return value

@@ -67,3 +67,8 @@ class Box:
 
 
 Space: TypeAlias = Discrete | Box
+
+
+def alike(one: Space, other: Space) -> bool:
+    """Whether they are the same but for a Box's ranges, so that what was learned in one carries over to the other."""
+    return one.size == other.size if isinstance(one, Box) and isinstance(other, Box) else one == other

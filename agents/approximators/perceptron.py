@@ -10,6 +10,7 @@ from numpy.random import Generator
 
 from gluerl import Discrete, TaskError, compiled
 from gluerl.agents.approximators.base import Approximator
+from gluerl.agents.features.inputs import centre_and_radius, entries
 from gluerl.parameters import whole
 from gluerl.spaces import Floats, Space
 
@@ -29,15 +30,13 @@ class MLP(Approximator):
     """
 
     def __init__(self, hidden: int | Sequence[int] = 16) -> None:
-        self.hidden = [whole("hidden", width) for width in np.ravel(np.array(hidden, dtype=object))]
+        self.hidden = [whole("hidden", width) for width in entries(hidden)]
 
     def setup(self, space: Space, actions: int, rng: Generator) -> Floats:
         if isinstance(space, Discrete):
             inputs, self.centre, self.radius = space.n, np.zeros(0), np.zeros(0)
         else:
-            bounded = (np.maximum(-space.low, space.high) < 1e37) & (space.low < space.high)
-            low, high = np.where(bounded, space.low, -1.0), np.where(bounded, space.high, 1.0)
-            inputs, self.centre, self.radius = space.size, (low + high) / 2, (high - low) / 2
+            inputs, (self.centre, self.radius) = space.size, centre_and_radius(space)
         widths = [inputs, *self.hidden, actions]
         sizes = [(below + 1) * above for below, above in itertools.pairwise(widths)]
         if sum(sizes) > MOST_WEIGHTS:

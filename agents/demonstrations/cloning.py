@@ -7,8 +7,8 @@ import numpy as np
 
 from gluerl import Discrete, ParameterError, TaskSpec, Transitions
 from gluerl.agents.demonstrations.clones import Classifier, Controller, LinearScores, RegressedScores
-from gluerl.agents.demonstrations.expectations import fitted
 from gluerl.agents.features import Features
+from gluerl.agents.features.usual import fitted
 from gluerl.agents.random_agent import RandomAgent
 from gluerl.agents.tabular_agent import TabularAgent
 from gluerl.finite_model import MOST_PAIRS, Ints

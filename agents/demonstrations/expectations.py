@@ -4,16 +4,16 @@ from typing import Any
 
 import numpy as np
 
-from gluerl import Discrete, FiniteModel, ParameterError, TaskError, TaskSpec, Transitions
-from gluerl.agents.features import Features, OneHot, TileCoding
-from gluerl.agents.features.base import feature_map
+from gluerl import FiniteModel, ParameterError, TaskError, TaskSpec, Transitions
+from gluerl.agents.features import Features
+from gluerl.agents.features.usual import fitted
 from gluerl.agents.planning.policy_evaluation import probabilities
 from gluerl.agents.policies.tabular import policy_table, require_fit
 from gluerl.agents.tabular_agent import TabularAgent
 from gluerl.finite_model import model_of
 from gluerl.markov_chains import discounted_sum
 from gluerl.parameters import real, suggesting
-from gluerl.spaces import Floats, Space
+from gluerl.spaces import Floats
 from gluerl.transitions import checked_transitions
 
 ROWS = 2**16
@@ -39,11 +39,6 @@ def feature_expectations(
     model = model_of(source)
     visits = discounted_visits(model, teacher_table(teacher, model), gamma)
     return weighted_sum(encoder, np.arange(model.states), visits)
-
-
-def fitted(features: Features | None, space: Space) -> Features:
-    default = OneHot if isinstance(space, Discrete) else TileCoding
-    return (default() if features is None else feature_map("features", features)).fitted(space)
 
 
 def discount(gamma: float | None, task: TaskSpec) -> float:

@@ -11,12 +11,13 @@ from numpy.random import Generator, SeedSequence
 from gluerl import Environment, FiniteModel, ParameterError, Step, TaskError, TaskSpec, Transitions, compiled, run
 from gluerl.agents.demonstrations import expectations
 from gluerl.agents.features import Features
+from gluerl.agents.features.usual import fitted
 from gluerl.agents.planning import policy_iteration
 from gluerl.agents.random_agent import RandomAgent
 from gluerl.agents.tabular_agent import TabularAgent
 from gluerl.checked import CheckedEnvironment, accepts_tuples
 from gluerl.finite_model import model_of
-from gluerl.initialisation import check_seed, initialise_environment, require_methods
+from gluerl.initialisation import check_seed, clean_up, initialise_environment, require_methods
 from gluerl.parameters import Configurable, require_function, whole
 from gluerl.spaces import Floats
 
@@ -68,8 +69,7 @@ class LinearReward(Environment):
         return Step(reward, observation, terminal, truncated)
 
     def env_cleanup(self) -> None:
-        if hasattr(self.environment, "env_cleanup"):
-            self.environment.env_cleanup()
+        clean_up(None, self.environment)
 
     def reward(self, observation: Any) -> float:
         self.encoder.encode(observation, self.x)
@@ -88,7 +88,7 @@ class ByPlanning:
         self.model, self.planner = copy.copy(model_of(source)), planner
         self.model.discount = self.gamma = expectations.discount(gamma, self.model.task)
         self.task = self.model.task
-        self.encoder = expectations.fitted(features, self.task.observations)
+        self.encoder = fitted(features, self.task.observations)
         self.phi = self.encoder.matrix(np.arange(self.model.states), sparse=True)
 
     def expectations_of(self, teacher: Any) -> Floats:
@@ -112,10 +112,9 @@ class ByLearning:
         require_methods(source, "environment")
         self.environment, self.how, self.seeds = source, how, np.random.default_rng(check_seed(seed))
         self.task = initialise_environment(source, SeedSequence(seed), np.random.default_rng(seed))
-        if hasattr(source, "env_cleanup"):
-            source.env_cleanup()
+        clean_up(None, source)
         self.gamma = expectations.discount(gamma, self.task)
-        self.encoder = expectations.fitted(features, self.task.observations)
+        self.encoder = fitted(features, self.task.observations)
         self.limit = how.max_episode_steps or math.ceil(math.log(NEGLIGIBLE, max(self.gamma, NEGLIGIBLE)))
 
     def expectations_of(self, teacher: Any) -> Floats:

@@ -8,17 +8,8 @@ from numpy.typing import ArrayLike
 
 from gluerl import ParameterError, TaskError, compiled
 from gluerl.agents.features.base import Features
-from gluerl.agents.features.inputs import (
-    Inputs,
-    dimensions,
-    each_axis,
-    entries,
-    finite_array,
-    lattice,
-    ranges,
-    require_few,
-    widths,
-)
+from gluerl.agents.features.inputs import Inputs, dimensions, each_axis, entries, lattice, ranges, require_few, widths
+from gluerl.arrays import finite_array
 from gluerl.parameters import whole
 from gluerl.spaces import Floats, Space
 
@@ -41,8 +32,8 @@ class Fields(Features):
         if centres is not None and (given is None or any(each is not None for each in (grid, low, high))):
             raise ParameterError(f"With centres of your own, give {self.width_name} too, and no grid, low or high.")
         self.grid = None if grid is None else [whole("grid", count) for count in entries(grid)]
-        self.centres = None if centres is None else np.atleast_1d(finite_array("centres", centres, 2))
-        self.width = None if given is None else finite_array(self.width_name, given, 2, positive=True)
+        self.centres = None if centres is None else np.atleast_1d(finite_array("centres", centres, 2)).copy()
+        self.width = None if given is None else finite_array(self.width_name, given, 2, positive=True).copy()
         self.low, self.high = low, high
 
     def place(self, space: Space, grid: int, spacings: float) -> None:

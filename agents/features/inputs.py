@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gluerl import Box, Discrete, ParameterError, ProtocolError, TaskError, compiled
+from gluerl import Box, Discrete, ProtocolError, TaskError, compiled
 from gluerl.spaces import Floats, Space
 
 UNBOUNDED = 1e37  # Some libraries write "unbounded" as the largest float32.
@@ -61,6 +61,13 @@ def widths(box: Box) -> Floats:
     return np.where(box.high > box.low, box.high - box.low, 1.0)
 
 
+def centre_and_radius(box: Box) -> tuple[Floats, Floats]:
+    """What maps [−1, 1] onto each axis: 0 and 1 for one that is unbounded, or has no width."""
+    bounded = (np.maximum(-box.low, box.high) < UNBOUNDED) & (box.low < box.high)
+    low, high = np.where(bounded, box.low, -1.0), np.where(bounded, box.high, 1.0)
+    return (low + high) / 2, (high - low) / 2
+
+
 def ranges(features: Any, space: Space, margin: float = 0.0, needed: Any = True) -> Box:
     """The task's ranges, or the map's own `low` and `high`.
 
@@ -81,19 +88,6 @@ def ranges(features: Any, space: Space, margin: float = 0.0, needed: Any = True)
             f"Give it finite ranges: {name}(low=[...], high=[...])."
         )
     return box
-
-
-def finite_array(name: str, value: ArrayLike, most_axes: int, *, positive: bool = False) -> Floats:
-    """A parameter that is a number, or an array of them."""
-    try:
-        array = np.array(value)
-    except ValueError:
-        array = np.array(None)
-    numeric = array.dtype.kind in "iuf" and array.ndim <= most_axes
-    if not (numeric and np.isfinite(array).all() and not (positive and (array <= 0).any())):
-        form = "a list, or equally long rows," if most_axes > 1 else "a list"
-        raise ParameterError(f"{name} must be {form} of finite numbers{' above 0' * positive}; got {value!r}.")
-    return array.astype(np.float64)
 
 
 def each_axis(features: object, name: str, value: ArrayLike, axes: int) -> Any:

@@ -6,6 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gluerl import Discrete, ParameterError, compiled
+from gluerl.agents.features.inputs import dimensions
+from gluerl.arrays import observation_rows
 from gluerl.compilation.calls import call
 from gluerl.parameters import flag
 from gluerl.spaces import Floats, Space
@@ -61,12 +63,8 @@ def feature_matrix(features: "Features", space: Space, given: ArrayLike, sparse:
 
     from scipy.sparse import csr_array
 
-    counts, indices, values = (
-        np.zeros(count, np.int32),
-        np.empty(count * capacity, np.int32),
-        np.empty(count * capacity),
-    )
-    used = 0
+    indices, values = np.empty(count * capacity, np.int32), np.empty(count * capacity)
+    counts, used = np.zeros(count, np.int32), 0
     for batch in batches:
         call(rows, "sparse", observations[batch], counts[batch], indices[used:], values[used:], compile=compile)
         used += int(counts[batch].sum())
@@ -79,19 +77,9 @@ def feature_matrix(features: "Features", space: Space, given: ArrayLike, sparse:
 def _admitted(space: Space, given: ArrayLike) -> Any:
     """A fresh array of the observations, in the form in which a run would deliver each."""
     states = isinstance(space, Discrete)
-    size = 1 if isinstance(space, Discrete) else space.size
-    each = f"a state of {space}" if states else f"{size} finite number(s)"
-    expected = f"observations must be a sequence in which each is {each}"
-    try:
-        rows = np.array(given, dtype=np.float64, order="C")
-    except (TypeError, ValueError) as error:
-        raise ParameterError(f"{expected}; {error}") from None
-    if rows.ndim == 1 and (size == 1 or not rows.size):
-        rows = rows.reshape(-1, size)
-    if rows.shape[1:] != (size,):
-        raise ParameterError(f"{expected}; got an array of shape {rows.shape}.")
+    rows = observation_rows("observations", given, dimensions(space))
     good = (rows == np.clip(rows.round(), 0, space.n - 1)) if isinstance(space, Discrete) else np.isfinite(rows)
     if not good.all():
-        row = int(np.argmin(good.all(axis=1)))
-        raise ParameterError(f"{expected}; number {row} is {rows[row].squeeze().tolist()}.")
+        row, rule = int(np.argmin(good.all(axis=1))), f"a state of {space}" if states else "finite"
+        raise ParameterError(f"Each observation must be {rule}; number {row} is {rows[row].squeeze().tolist()}.")
     return rows[:, 0].astype(np.int64) if states else rows

@@ -9,8 +9,9 @@ from numpy.typing import ArrayLike
 
 from gluerl import ParameterError, TaskError, compiled
 from gluerl.agents.features.base import MOST_WEIGHTS, Features
-from gluerl.agents.features.inputs import MOST_DENSE, Inputs, dimensions, finite_array, ranges
+from gluerl.agents.features.inputs import MOST_DENSE, Inputs, dimensions, ranges
 from gluerl.agents.features.vector import FeatureVector
+from gluerl.arrays import finite_array
 from gluerl.parameters import real, whole
 from gluerl.spaces import Floats, Space
 
@@ -29,7 +30,7 @@ class IrregularTiling(Features):
     def __init__(self, cuts: Sequence[float] | Sequence[Sequence[float]]) -> None:
         given: list[Any] = list(cuts) if isinstance(cuts, Iterable) else [cuts]
         axes = given if any(isinstance(axis, Iterable) for axis in given) else [given]
-        self.cuts = [np.atleast_1d(finite_array("Each axis's cuts", axis, 1)) for axis in axes]
+        self.cuts = [np.atleast_1d(finite_array("Each axis's cuts", axis, 1)).copy() for axis in axes]
         for axis in self.cuts:
             if (np.diff(axis) <= 0).any():
                 raise ParameterError(f"Each axis's cuts must rise; got {axis.tolist()}.")
@@ -117,7 +118,7 @@ class DiagonalStripes(Features):
         low: ArrayLike | None = None,
         high: ArrayLike | None = None,
     ) -> None:
-        self.direction = np.atleast_1d(finite_array("direction", direction, 1))
+        self.direction = np.atleast_1d(finite_array("direction", direction, 1)).copy()
         if not self.direction.any():
             raise ParameterError(f"direction needs a number other than 0; got {direction!r}.")
         self.width, self.low, self.high = real("width", width, 0, above=True), low, high

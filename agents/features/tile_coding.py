@@ -10,8 +10,9 @@ from numpy.typing import ArrayLike
 
 from gluerl import ParameterError, ProtocolError, TaskError, compiled
 from gluerl.agents.features.base import MOST_WEIGHTS, Features
-from gluerl.agents.features.inputs import each_axis, entries, finite_array, ranges, reader, widths
+from gluerl.agents.features.inputs import each_axis, entries, ranges, reader, widths
 from gluerl.agents.features.vector import FeatureVector, index_type
+from gluerl.arrays import finite_array
 from gluerl.parameters import real, whole
 from gluerl.spaces import Floats, Space
 

@@ -7,16 +7,15 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gluerl import Discrete, ParameterError, TaskError, TaskSpec, Transitions, compiled
-from gluerl.agents.defaults import optional
-from gluerl.agents.features import Features, OneHot, TileCoding
+from gluerl import ParameterError, TaskError, TaskSpec, Transitions, compiled
+from gluerl.agents.features import Features
+from gluerl.agents.features.usual import fitted
 from gluerl.agents.least_squares.greedy import GreedyAgent
 from gluerl.agents.least_squares.lstdq import LSTDQ
 from gluerl.agents.least_squares.samples import add_all, checked_samples
 from gluerl.agents.least_squares.system import require_solved
-from gluerl.agents.linear_agent import features_parameter
 from gluerl.checked import accepts_tuples
-from gluerl.parameters import choice, real, suggesting, whole
+from gluerl.parameters import choice, optional, real, suggesting, whole
 from gluerl.spaces import Floats
 from gluerl.transitions import checked_transitions
 
@@ -93,8 +92,7 @@ def lspi(
     samples, task, gamma = checked_samples(transitions, task, gamma)
     ridge, tolerance = optional("ridge", ridge, real, 0), real("tolerance", tolerance, 0, 1)
     limit = ITERATIONS if iterations is None else whole("iterations", iterations)
-    default = OneHot() if isinstance(task.observations, Discrete) else TileCoding()
-    policy = GreedyAgent((features_parameter("features", features) or default).fitted(task.observations), task)
+    policy = GreedyAgent(fitted(features, task.observations), task)
     if ridge is None and policy.x.binary and policy.x.full and policy.x.capacity > 1:
         ridge = 1.0  # Without it, rarely visited tiles take wild values, which the greedy policy seeks out.
     history = [_initial_weights(initial, policy.weights.shape)]

@@ -5,7 +5,6 @@ from typing import Any
 from numpy.random import Generator, SeedSequence
 
 from gluerl import TaskSpec, Transitions, compiled
-from gluerl.agents.defaults import optional
 from gluerl.agents.features import Features
 from gluerl.agents.least_squares.samples import add_all, checked_samples
 from gluerl.agents.least_squares.system import LinearSystem, require_solved
@@ -14,7 +13,7 @@ from gluerl.agents.policies.fixed import policy_parameter, set_up_policy
 from gluerl.agents.schedules import Scheduled
 from gluerl.checked import accepts_tuples
 from gluerl.initialisation import generators, initialise_agent
-from gluerl.parameters import real, suggesting
+from gluerl.parameters import optional, real, suggesting
 from gluerl.spaces import Floats
 
 

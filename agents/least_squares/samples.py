@@ -10,7 +10,7 @@ from numpy.random import SeedSequence
 from gluerl import ParameterError, TaskError, TaskSpec, Transitions
 from gluerl.checked import CheckedEnvironment
 from gluerl.compilation import call
-from gluerl.initialisation import check_seed, generators, initialise_environment, require_methods
+from gluerl.initialisation import check_seed, clean_up, generators, initialise_environment, require_methods
 from gluerl.parameters import real
 from gluerl.transitions import checked_transitions
 
@@ -55,7 +55,6 @@ def resample(environment: Any, transitions: Transitions, *, seed: int = 0) -> Tr
         for row in rows:
             checked.env_start()
             steps[row] = checked.env_step(actions[row])
-    if hasattr(world, "env_cleanup"):
-        world.env_cleanup()
+    clean_up(None, world)
     reward, next_observation, terminal, _ = map(np.array, zip(*steps, strict=True))
     return Transitions(samples.observation, samples.action, reward, next_observation, terminal, ~terminal)

@@ -10,7 +10,7 @@ from numpy.random import Generator
 from gluerl import Agent, Box, ParameterError, TaskError, TaskSpec, Transitions
 from gluerl.agents.models.base import LearnedModel, UndeterminedError
 from gluerl.agents.policies.fixed import policy_parameter, set_up_policy
-from gluerl.finite_model import finite_array
+from gluerl.arrays import finite_array
 from gluerl.parameters import Setting, real, whole
 
 WARM_UP = 100

@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike
 
 from gluerl import Box, ParameterError, TaskError, TaskSpec, Transitions
 from gluerl.agents.regression import Regressor, Ridge
-from gluerl.finite_model import finite_array, indices
+from gluerl.arrays import finite_array, indices
 from gluerl.parameters import Configurable
-from gluerl.spaces import Floats
+from gluerl.spaces import Floats, alike
 from gluerl.transitions import checked_transitions
 
 
@@ -81,7 +81,7 @@ class LearnedModel(Configurable, ABC):
         if not isinstance(task, TaskSpec):
             raise ParameterError(f"task must be a TaskSpec, such as a run's result.task; got {type(task).__name__}.")
         for ours, theirs in (self.task.observations, task.observations), (self.task.actions, task.actions):
-            if not (ours.size == theirs.size if isinstance(ours, Box) and isinstance(theirs, Box) else ours == theirs):
+            if not alike(ours, theirs):
                 raise TaskError(
                     f"The model was fitted to {ours}, where this task has {theirs}. "
                     "Fit it to this task's transitions, and name the task: fit(transitions, task)."

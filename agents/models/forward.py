@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from gluerl import Discrete, TaskError, TaskSpec, Transitions
 from gluerl.agents.models.base import RegressionModel, UndeterminedError, blank, paired, regressor_parameter, rows
 from gluerl.agents.regression import Regressor, Ridge
-from gluerl.finite_model import indices
+from gluerl.arrays import indices
 from gluerl.spaces import Floats
 
 

@@ -10,7 +10,7 @@ from gluerl import Box, Discrete, FiniteModel, ParameterError, TaskError, TaskSp
 from gluerl.agents.models.agent import ModelAgent
 from gluerl.agents.models.counted import CountedModel
 from gluerl.agents.models.forward import ForwardModel
-from gluerl.finite_model import finite_array, indices
+from gluerl.arrays import finite_array, indices
 from gluerl.parameters import real, require_function, whole
 from gluerl.spaces import Floats
 

@@ -11,7 +11,7 @@ from gluerl import Box, ParameterError, TaskError, TaskSpec
 from gluerl.agents.models.agent import ModelAgent
 from gluerl.agents.models.base import UndeterminedError
 from gluerl.agents.models.forward import ForwardModel
-from gluerl.finite_model import finite_array
+from gluerl.arrays import finite_array
 from gluerl.parameters import real
 from gluerl.spaces import Floats
 

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from gluerl import Box, Discrete, ParameterError, TaskError, TaskSpec, compiled
+from gluerl import Discrete, ParameterError, TaskError, TaskSpec, compiled
 from gluerl.action_sets import count_allowed, draw_allowed
 from gluerl.parameters import Configurable, require_function
+from gluerl.spaces import alike
 
 
 class Policy(Configurable, ABC):
@@ -119,10 +120,9 @@ def count_actions(owner: str, task: TaskSpec) -> int:
 
 
 def require_alike(mine: TaskSpec, theirs: TaskSpec) -> None:
-    """A policy carries over to other dynamics, and to other ranges of a Box, but not to other spaces."""
     for kind in "observations", "actions":
         own, met = getattr(mine, kind), getattr(theirs, kind)
-        if not (own.size == met.size if isinstance(own, Box) and isinstance(met, Box) else own == met):
+        if not alike(own, met):
             raise TaskError(f"This policy is for the {kind} {own}, but the task has {met}. Learn it with that task.")
 
 

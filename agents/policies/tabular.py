@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from gluerl import Discrete, ParameterError, TaskError, TaskSpec, compiled
 from gluerl.agents.policies.fixed import Policy, count_actions
-from gluerl.finite_model import MOST_PAIRS, distributions, finite_array, indices
+from gluerl.arrays import distributions, finite_array, indices
+from gluerl.finite_model import MOST_PAIRS
 
 
 def policy_table(table: ArrayLike) -> NDArray[Any]:

@@ -8,6 +8,7 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from gluerl import ParameterError
+from gluerl.arrays import finite_array
 from gluerl.initialisation import check_seed
 from gluerl.parameters import flag, real, require_function, suggesting, whole
 from gluerl.spaces import Floats
@@ -64,8 +65,8 @@ def _directions(count: int, size: int, rng: Generator) -> Floats:
 
 def checked_theta(theta: Any) -> Floats:
     """A new array of the parameters."""
-    values = _finite(theta)
-    if values is None or not values.size or not values.ndim:
+    values = finite_array("theta", theta).copy()
+    if not values.size or not values.ndim:
         raise ParameterError(f"theta must be an array of finite numbers; got {theta!r}.")
     if values.size > MOST_PARAMETERS:
         raise ParameterError(
@@ -75,15 +76,7 @@ def checked_theta(theta: Any) -> Floats:
 
 
 def checked_delta(delta: Any, theta: Floats) -> Floats:
-    scales = _finite(delta)
-    if scales is None or scales.shape not in ((), theta.shape) or not (scales > 0).all():
+    scales = finite_array("delta", delta, positive=True)
+    if scales.shape not in ((), theta.shape):
         raise ParameterError(f"delta must be a number above 0, or an array {theta.shape} of them; got {delta!r}.")
     return np.broadcast_to(scales, theta.shape)
-
-
-def _finite(values: Any) -> Floats | None:
-    try:
-        array = np.array(values, np.float64, order="C")
-    except (TypeError, ValueError):
-        return None
-    return array if np.isfinite(array).all() else None

@@ -11,7 +11,6 @@ from numpy.random import SeedSequence
 from numpy.typing import ArrayLike
 
 from gluerl import DivergedError, ParameterError, compiled
-from gluerl.agents.defaults import optional
 from gluerl.agents.linear_agent import ALPHA_LIMIT
 from gluerl.agents.policy_search.finite_differences import checked_delta, checked_theta, finite_difference_gradient
 from gluerl.agents.policy_search.rollouts import Rollouts, Scorer
@@ -19,7 +18,7 @@ from gluerl.agents.random_agent import RandomAgent
 from gluerl.agents.schedules import Clock, Scheduled, scheduled
 from gluerl.checked import accepts_tuples
 from gluerl.initialisation import check_seed, clean_up, generators, initialise_environment, require_methods
-from gluerl.parameters import real, suggesting, whole
+from gluerl.parameters import optional, real, suggesting, whole
 from gluerl.progress import Progress
 from gluerl.result import Speed
 from gluerl.spaces import Floats

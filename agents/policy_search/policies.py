@@ -9,14 +9,14 @@ from numpy.typing import ArrayLike
 
 from gluerl import Box, Discrete, ParameterError, TaskError, TaskSpec, compiled
 from gluerl.agents.action_values import ActionValues, rows_of_weights
-from gluerl.agents.defaults import optional
 from gluerl.agents.features import Features, FeatureVector, OneHot, Polynomial
+from gluerl.agents.features.inputs import centre_and_radius
 from gluerl.agents.linear_agent import features_parameter
 from gluerl.agents.policies.fixed import Policy
 from gluerl.agents.policies.softmax import draw, softmax
 from gluerl.agents.policy_search.finite_differences import checked_theta
 from gluerl.checked import accepts_tuples
-from gluerl.parameters import real, require_function
+from gluerl.parameters import optional, real, require_function
 from gluerl.spaces import Floats
 
 
@@ -111,9 +111,7 @@ class Choosing:
 class Steering:
     def __init__(self, actions: Box) -> None:
         self.low, self.high = actions.low, actions.high
-        bounded = np.isfinite(actions.high - actions.low)
-        low, high = np.where(bounded, actions.low, -1.0), np.where(bounded, actions.high, 1.0)
-        self.middle, self.reach = (low + high) / 2, (high - low) / 2
+        self.middle, self.reach = centre_and_radius(actions)
 
     def action(self, outputs: Floats, rng: Generator) -> Floats:
         action = np.empty(len(outputs))

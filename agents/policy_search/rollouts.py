@@ -1,7 +1,7 @@
 """A policy's return as a function of its parameters, under common random numbers."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -74,8 +74,7 @@ class Rollouts:
                     self.steps, self.episodes = advance(self.steps + STRETCH, target, limit)
             return float(self.total[0]) / len(self.streams)
 
-        accelerator, plain = self.engine.accelerator, nullcontext(self.engine.loop.advance)
-        with accelerator.engaged() if accelerator else plain as advance:
+        with self.engine.engaged() as advance:
             # Some environments, such as Gymnasium's, use their generator differently in their first episode.
             self.steps, self.episodes = advance(NEVER, 1, 1)
             yield mean_return

@@ -5,14 +5,14 @@ from typing import Any
 from numpy.random import Generator
 
 from gluerl import TaskSpec, compiled
-from gluerl.agents.defaults import Chosen, left_out
+from gluerl.agents.defaults import Chosen
 from gluerl.agents.features import Features
 from gluerl.agents.recognizers import option
 from gluerl.agents.recognizers.option import Initiation, OfState, Option, Recognizer, of_state
 from gluerl.agents.recognizers.option_model import Interval, OptionModel, Support
 from gluerl.agents.recognizers.option_models import OptionModels
 from gluerl.agents.schedules import Scheduled
-from gluerl.parameters import Setting
+from gluerl.parameters import Setting, left_out
 from gluerl.spaces import Floats
 
 

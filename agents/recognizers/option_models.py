@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from gluerl import Discrete, ParameterError, TaskError, TaskSpec, Transitions, compiled
-from gluerl.agents.defaults import Chosen, left_out, optional, paper_schedule
+from gluerl.agents.defaults import Chosen, paper_schedule
 from gluerl.agents.features import Features
 from gluerl.agents.linear_agent import ALPHA_LIMIT
 from gluerl.agents.policies.fixed import count_actions, policy_parameter, set_up_policy
@@ -20,7 +20,7 @@ from gluerl.agents.recognizers.option_trace import TRACES
 from gluerl.agents.recognizers.update import RecognizerUpdate
 from gluerl.agents.schedules import Halving, Scheduled, scheduled
 from gluerl.checked import accepts_tuples
-from gluerl.parameters import Setting, choice, flag, real, suggesting
+from gluerl.parameters import Setting, choice, flag, left_out, optional, real, suggesting
 from gluerl.spaces import Floats
 
 METHODS = ("stabilised", "least-squares", "published")

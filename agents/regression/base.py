@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gluerl import GlueError, ParameterError
-from gluerl.finite_model import finite_array
+from gluerl.arrays import finite_array
 from gluerl.parameters import Configurable
 from gluerl.spaces import Floats
 
@@ -126,9 +126,7 @@ class Regressor(Configurable, ABC):
 
 
 def numbers(name: str, value: Any) -> Floats:
-    array = finite_array(name, value)
-    if array.ndim > 2:
-        raise ParameterError(f"{name} must hold a number or a row of numbers for each sample; got {array.shape}.")
+    array = finite_array(name, value, 2)
     if np.abs(array).max(initial=0) > LARGEST:
         raise ParameterError(f"{name} must lie within ±{LARGEST:g}; got {np.abs(array).max():g}. Rescale them.")
     return array

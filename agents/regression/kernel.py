@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from gluerl import ParameterError
 from gluerl.agents.regression.base import Regressor, blocks
 from gluerl.agents.regression.widths import width_parameter, widths_for
-from gluerl.finite_model import finite_array
+from gluerl.arrays import finite_array
 from gluerl.parameters import real, require_function
 from gluerl.spaces import Floats
 

@@ -5,17 +5,12 @@ from typing import Any
 import numpy as np
 
 from gluerl import ParameterError
-from gluerl.finite_model import finite_array
+from gluerl.arrays import finite_array
 from gluerl.spaces import Floats
 
 
 def width_parameter(value: Any) -> Floats | None:
-    if value is None:
-        return None
-    width = finite_array("width", value).copy()
-    if width.ndim > 1 or not width.size or width.min() <= 0:
-        raise ParameterError(f"width must be a number above 0, or one for each input; got {value!r}.")
-    return width
+    return None if value is None else finite_array("width", value, 1, positive=True).copy()
 
 
 def widths_for(width: Floats | None, inputs: Floats, deviations: float) -> Floats:

@@ -213,7 +213,7 @@ def test_what_does_not_suit_is_refused(make, space, message):
         (Discrete(3), [0, 3], "number 1 is 3"),
         (Discrete(3), [0.5], "a state of Discrete"),
         (SQUARE, [0.5, 0.5], "shape"),
-        (SQUARE, [(0, np.nan)], "2 finite number"),
+        (SQUARE, [(0, np.nan)], "must be finite"),
         (SQUARE, [(0, 1), (0,)], "must be a sequence"),
     ],
 )

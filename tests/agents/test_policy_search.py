@@ -151,3 +151,9 @@ def test_bad_objectives_and_parameters():
             finite_difference_gradient(quadratic, theta)
     with pytest.raises(TaskError, match="temperature"):
         policy_gradient(LinearPolicy(temperature=1), ShipSteering())
+
+
+def test_an_axis_that_reaches_the_largest_float32_counts_as_unbounded():
+    largest, policy = float(np.finfo(np.float32).max), LinearPolicy(theta=[[0.5], [0.5]])
+    policy.setup(TaskSpec(Discrete(1), Box([-largest, 0], [largest, 8])))
+    assert policy.act(0, None).tolist() == [0.5, 6]

@@ -208,7 +208,7 @@ def test_only_an_episode_too_long_for_memory_is_refused(monkeypatch):
         (lambda: TDLambda(lambda_=PerState(0.5)), "function of \\(observation\\)"),
         (lambda: TDLambda(lambda_=PerState(lambda s: 2)), "from 0 to 1"),
         (lambda: TDLambda(initial_weights=[1, 2]), "2 numbers, but there are 6"),
-        (lambda: TDLambda(initial_weights=["a"]), "finite number"),
+        (lambda: TDLambda(initial_weights=["a"]), "array of numbers"),
         (lambda: TDLambda(initial_weights=np.ones(6), initial_value=1), "not both"),
     ],
 )
