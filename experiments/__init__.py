@@ -13,7 +13,7 @@ from gluerl.experiments.plots import (
     plot_values,
     state_values,
 )
-from gluerl.experiments.reports import output_folder, print_table, slowest, write_summary
+from gluerl.experiments.reports import print_table, slowest, write_summary
 from gluerl.experiments.statistics import (
     Best,
     Estimate,
@@ -30,6 +30,7 @@ from gluerl.experiments.statistics import (
 )
 from gluerl.experiments.sweeps import Results, load, sweep
 from gluerl.parameters import whole
+from gluerl.storage.files import output_folder
 
 __all__ = [
     "COLOURS",

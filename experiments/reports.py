@@ -1,29 +1,16 @@
-"""What a study hands back: a folder, a summary for programs and a table for people."""
+"""What a study hands back: a summary for programs and a table for people."""
 
 import json
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
-from tempfile import TemporaryFile
 from typing import Any
 
 import numpy as np
 
-from gluerl import ParameterError
 from gluerl.result import Speed
+from gluerl.storage.files import PathLike, as_path, replacing
 
 SPEEDS: tuple[Speed, ...] = ("plain", "half-compiled", "compiled")
-
-
-def output_folder(path: Path | str) -> Path:
-    """Make the folder and try it, so that no time is spent on results that cannot be written."""
-    path = Path(path)
-    try:
-        path.mkdir(parents=True, exist_ok=True)
-        TemporaryFile(dir=path).close()
-    except OSError as error:
-        raise ParameterError(f"Cannot write to the folder {path}: {error.strerror}. Choose another path.") from None
-    return path
 
 
 def slowest(results: Iterable[Any]) -> dict[str, Any]:
@@ -33,9 +20,10 @@ def slowest(results: Iterable[Any]) -> dict[str, Any]:
     return {"speed": min((result.speed for result in results), key=SPEEDS.index), "notes": notes}
 
 
-def write_summary(path: Path, summary: Mapping[str, Any]) -> None:
+def write_summary(path: PathLike, summary: Mapping[str, Any]) -> None:
     """Write strict JSON. Arrays become lists, and NaN and the infinities, which JSON lacks, become null."""
-    path.write_text(json.dumps(_plain(summary), indent=2, allow_nan=False) + "\n", encoding="utf-8")
+    with replacing(as_path(path)) as draft:
+        draft.write_text(json.dumps(_plain(summary), indent=2, allow_nan=False) + "\n", encoding="utf-8")
 
 
 def _plain(value: Any) -> Any:

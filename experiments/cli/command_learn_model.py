@@ -12,12 +12,12 @@ from gluerl.errors import suggestion
 from gluerl.experiments.cli import model_report, options
 from gluerl.experiments.cli.assignments import keywords
 from gluerl.experiments.cli.calls import call
-from gluerl.experiments.cli.destinations import prepare_file, writing
 from gluerl.experiments.cli.expressions import evaluate
 from gluerl.experiments.cli.failures import reported
 from gluerl.experiments.cli.importing import import_source
 from gluerl.experiments.cli.tables import print_table
 from gluerl.experiments.reports import write_summary
+from gluerl.storage.files import prepare_file, writing
 from gluerl.transitions import checked_transitions
 
 FILES = ("model.agent", "predictions.csv", "model.png", "summary.json")

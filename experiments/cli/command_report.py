@@ -9,10 +9,10 @@ import typer
 
 from gluerl.errors import ParameterError
 from gluerl.experiments.cli import options
-from gluerl.experiments.cli.destinations import prepare_file, writing
 from gluerl.experiments.cli.failures import reported
 from gluerl.experiments.html_report.page import check_page, write_report
 from gluerl.experiments.sweeps import ResultsWarning, load
+from gluerl.storage.files import prepare_file
 
 
 def report_command(
@@ -46,8 +46,7 @@ def report_command(
         out = out or named.with_name(f"{named.name}.html")
         check_page(out)
         prepare_file(out)
-        with writing(out):
-            write_report(results, out, metric, title=named.name, **choices)
+        write_report(results, out, metric, title=named.name, **choices)
         print(f"Wrote {out}")
 
 

@@ -11,11 +11,11 @@ from gluerl.errors import ParameterError, suggestion
 from gluerl.experiments.cli import calls, options
 from gluerl.experiments.cli.assignments import keywords
 from gluerl.experiments.cli.command_list import print_studies
-from gluerl.experiments.cli.destinations import prepare_folder
 from gluerl.experiments.cli.failures import reported
 from gluerl.experiments.cli.studies import studies
 from gluerl.initialisation import check_seed
 from gluerl.parameters import check_keywords, whole
+from gluerl.storage.files import output_folder
 
 
 def reproduce_command(
@@ -47,5 +47,5 @@ def reproduce_command(
             if each.name in values and calls.wants_int(each):
                 value = values[each.name]
                 values[each.name] = check_seed(value) if each.name == "seed" else whole(each.name, value)
-        prepare_folder(out)
+        output_folder(out)
         calls.call(name, study, (), values, "-p ")

@@ -8,11 +8,11 @@ import typer
 
 from gluerl import ParameterError, Result, run
 from gluerl.experiments.cli import learning_curve, options
-from gluerl.experiments.cli.destinations import prepare_file, writing
 from gluerl.experiments.cli.failures import reported
 from gluerl.experiments.cli.learning_curve import PICTURE_FORMATS, Curve
 from gluerl.experiments.cli.plugins import build
 from gluerl.experiments.cli.tables import print_table
+from gluerl.storage.files import prepare_file, writing
 
 
 def run_command(

@@ -9,12 +9,12 @@ import typer
 import gluerl
 from gluerl import ParameterError, run
 from gluerl.experiments.cli import options
-from gluerl.experiments.cli.destinations import prepare_file, writing
 from gluerl.experiments.cli.failures import reported
 from gluerl.experiments.cli.plugins import build
 from gluerl.experiments.plots.animation import FRAMES, animate, check_animation
 from gluerl.experiments.statistics.intervals import plural
 from gluerl.initialisation import initialisation
+from gluerl.storage.files import prepare_file, writing
 
 
 def watch_command(

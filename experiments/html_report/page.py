@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from itertools import islice
-from os import PathLike
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
@@ -14,6 +13,7 @@ from gluerl.experiments.statistics.intervals import Stopped, losses, plural
 from gluerl.experiments.statistics.metrics import Metric
 from gluerl.experiments.statistics.settings import name, settings_of, spell, varying
 from gluerl.experiments.sweeps.results import Results
+from gluerl.storage.files import PathLike, as_path, replacing
 
 MOST_ERRORS = 50
 MOST_VALUES = 20
@@ -21,7 +21,7 @@ MOST_VALUES = 20
 
 def write_report(
     results: Results,
-    path: str | PathLike[str],
+    path: PathLike,
     metric: str | None = None,
     *,
     title: str = "Results",
@@ -37,7 +37,7 @@ def write_report(
         best: Which end of the metric to rank first. The default is the highest reward, and the lowest measurement.
         first, last, stopped: As for `summary_table`.
     """
-    check_page(Path(path))
+    check_page(path := as_path(path))
     if best is not None and metric is None:
         raise ParameterError("Say which metric `best` applies to.")
     Metric(results, metric, None)
@@ -48,7 +48,8 @@ def write_report(
             order = best or ("lowest" if each in runs.measurements else None)
             span = (first, last) if metric or Metric(runs, each, None).has_curve else (None, None)
             body += Section(runs, each, order, *span, stopped).elements(environment)
-    Path(path).write_text(document(title, body), encoding="utf-8", errors="replace")
+    with replacing(path) as draft:
+        draft.write_text(document(title, body), encoding="utf-8", errors="replace")
 
 
 def check_page(path: Path) -> None:

@@ -40,7 +40,7 @@ def aligned(results: Results, metric: str | None = None, *, by: Unit | None = No
         width = grain * max(1, -(-extent // (points * grain)))
         edges = np.append(np.arange(0, extent, width), extent)
         x, rows = (edges[:-1] + 1 + edges[1:]) / 2, [stretch_means(track, edges) for track in tracks]
-    return Sample(np.array(rows), chosen.status, chosen.quantity, x, chosen.unit, width, _settings(results))
+    return Sample(np.array(rows), chosen.status, chosen.quantity, x, chosen.unit, width, results.setting_numbers)
 
 
 def scores(
@@ -75,7 +75,7 @@ def scores(
         values = np.array([_score(chosen, track, first, last) if ok else np.nan for track, ok in pairs])
         span = f"the {'first' if first else 'last'} {first or last:,}" if first or last else "all"
         quantity += f", mean over {span} {chosen.unit}{'s' * ((first or last) != 1)}"
-    return Sample(np.where(finished, values, np.nan), chosen.status, quantity, settings=_settings(results))
+    return Sample(np.where(finished, values, np.nan), chosen.status, quantity, settings=results.setting_numbers)
 
 
 def stretch_means(track: Track, edges: NDArray[np.int64]) -> Floats:
@@ -121,7 +121,3 @@ def _latest(track: Track, x: Floats) -> Floats:
     """The measurement that was last taken at or before each x."""
     held = np.append(np.nan, track.values)[np.searchsorted(track.ends, x, side="right")]
     return np.where(x <= track.extent, held, np.nan)
-
-
-def _settings(results: Results) -> NDArray[np.int64]:
-    return np.asarray(results.runs["setting"].combine_chunks().dictionary_encode().indices, np.int64)

@@ -14,6 +14,7 @@ from gluerl.experiments.sweeps.parcels import installed_version
 from gluerl.experiments.sweeps.plans import Numbers, Plan
 from gluerl.experiments.sweeps.schema import RESERVED, Header, Parameter, ResultsError, merged, widest
 from gluerl.experiments.sweeps.storage import Part
+from gluerl.storage.files import output_folder
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -31,8 +32,7 @@ class Ledger:
         python = "{}.{}".format(*sys.version_info)  # Bytecode, and so every fingerprint, depends on it.
         header = Header(installed_version(), python, plan.budget, list(plan.measures.functions), code=code)
         if folder:
-            storage.prepare(folder)
-            contents = storage.scan(folder, set_aside=True)
+            contents = storage.scan(output_folder(folder), set_aside=True)
             if contents.parts:
                 self.parts, old = contents.parts, merged(contents.headers)
                 if difference := old.difference(replace(header, code=code | value_fingerprints(plan.settings))):

@@ -16,6 +16,7 @@ from gluerl.experiments.sweeps.matching import matches
 from gluerl.experiments.sweeps.schema import CURVES, IDENTITY, STATUSES, Header, ResultsError, merged, shape_column
 from gluerl.experiments.sweeps.storage import Part
 from gluerl.parameters import choice
+from gluerl.storage.files import PathLike, as_path
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -107,10 +108,15 @@ class Results:
     def runs(self) -> "pa.Table":
         return self._rows.table
 
+    @cached_property
+    def setting_numbers(self) -> NDArray[np.int64]:
+        """For each run, its row of `settings`."""
+        return _numbered(self.runs["setting"])
+
     @property
     def settings(self) -> "pa.Table":
         """One row a setting, in the order of `by_setting`: `setting`, `agent`, `environment` and the parameters."""
-        first = np.unique(_numbered(self.runs["setting"]), return_index=True)[1]
+        first = np.unique(self.setting_numbers, return_index=True)[1]
         return self.runs.select([*IDENTITY, *self.parameters]).take(first)
 
     @property
@@ -143,8 +149,10 @@ class Results:
 
     def take(self, rows: ArrayLike) -> "Results":
         """The runs at these row numbers, or where this mask is true."""
-        rows = np.asarray(rows)
-        taken = self._rows.take(np.flatnonzero(rows) if rows.dtype == bool else rows.astype(np.int64))
+        try:
+            taken = self._rows.take(np.arange(len(self))[np.atleast_1d(rows) if np.size(rows) else []])
+        except IndexError as error:
+            raise ParameterError(f"Give row numbers or a mask for these {len(self):,} runs: {error}.") from None
         return Results(self._store, lambda: taken)
 
     def where(self, **values: Any) -> "Results":
@@ -161,7 +169,7 @@ class Results:
 
     def by_setting(self) -> Iterator["Results"]:
         """The runs of each setting in turn."""
-        numbers = _numbered(self.runs["setting"])
+        numbers = self.setting_numbers
         groups = np.split(np.argsort(numbers, kind="stable"), np.cumsum(np.bincount(numbers)))
         return map(self.take, groups[:-1])
 
@@ -182,9 +190,9 @@ class Results:
         return self._store.rerun(set(self.runs["setting"].unique().to_pylist()), seeds, **options)
 
 
-def load(folder: str | os.PathLike[str]) -> Results:
+def load(folder: PathLike) -> Results:
     """All the runs that a folder holds so far. A damaged file is left out, with a warning that names it."""
-    path = Path(folder).expanduser()
+    path = as_path(folder)
     if os.path.isfile(path):
         raise ResultsError(
             f"{folder} is a file, and gluerl.experiments.load reads the folder that a sweep was given as its `out`. "

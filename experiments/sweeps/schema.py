@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from gluerl.errors import GlueError
+from gluerl.errors import StorageError
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -39,7 +39,7 @@ STATUSES = "ok", "diverged", "failed"
 WIDTHS = {"bool": 1, "int64": 1, "float64": 2, "string": 3}
 
 
-class ResultsError(GlueError, ValueError):
+class ResultsError(StorageError, ValueError):
     """Results cannot be read, written or added to."""
 
 

@@ -1,17 +1,16 @@
 """A folder of Parquet files. Each is written once, whole or not at all, and named after a checksum of its bytes."""
 
-import os
 import re
-import uuid
 import warnings
 from contextlib import suppress
 from dataclasses import dataclass
 from hashlib import file_digest, sha256
 from pathlib import Path
-from tempfile import TemporaryFile
 from typing import TYPE_CHECKING
 
+from gluerl.errors import StorageError
 from gluerl.experiments.sweeps.schema import WIDTHS, Header, ResultsError, ResultsWarning
+from gluerl.storage.files import replacing
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -74,16 +73,6 @@ def scan(folder: Path, set_aside: bool = False) -> Contents:
     return contents
 
 
-def prepare(folder: Path) -> None:
-    """Find out before any work whether results can be written here."""
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        TemporaryFile(dir=folder, prefix=".").close()
-    except OSError as error:
-        cause = "it is a file, not a folder" if isinstance(error, FileExistsError) else error.strerror
-        raise ResultsError(f"Cannot write results to {folder}: {cause}. Choose another path.") from None
-
-
 def write(folder: Path, table: "pa.Table", header: Header) -> Part:
     import pyarrow as pa
     from pyarrow.parquet import write_table
@@ -94,19 +83,12 @@ def write(folder: Path, table: "pa.Table", header: Header) -> Part:
     # pandas and DuckDB take the columns' types from the first file, so the widest must sort first.
     rank = 9999 - sum(WIDTHS[parameter.type] for parameter in header.parameters.values())
     path = folder / f"runs-{rank:04}-{sha256(content).hexdigest()[:CHECKSUM]}.parquet"
-    # Not `replacing`, whose draft keeps the suffix: DuckDB, given the folder, would read one that a kill left behind.
-    partial = folder / f".{uuid.uuid4().hex}.partial"
     try:
-        with partial.open("xb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
-    except OSError as error:
-        with suppress(OSError):
-            partial.unlink()
+        with replacing(path) as draft:
+            draft.write_bytes(content)
+    except StorageError as error:
         raise ResultsError(
-            f"Cannot write {path}: {error.strerror}. The files written before it are sound. "
+            f"{error} The files written before it are sound. "
             "Put that right and run the sweep again: it does only what is missing."
         ) from None
     return Part(path)

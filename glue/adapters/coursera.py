@@ -51,13 +51,13 @@ def from_coursera(
 
 class Settings:
     def __init__(self, info: Mapping[str, Any], parameters: Mapping[str, Any]) -> None:
-        self.given, self.required = {**info, **parameters}, list(parameters)
+        self.info, self.parameters = dict(info), dict(parameters)
 
     def initialise(self, adapter: Adapter, init: Callable[..., Any], facts: dict[str, int], **fallbacks: Any) -> None:
-        info = Info(adapter.name, self.given, adapter.rng, facts, **fallbacks)
+        info = Info(adapter.name, self.info | self.parameters, adapter.rng, facts, **fallbacks)
         init(*[info][: len(inspect.signature(init).parameters)])  # Earlier courses passed no dictionary.
         if not any(value is info for value in getattr(adapter.plugin, "__dict__", {}).values()):
-            info.require_read(self.required)
+            info.require_read(self.parameters)
 
 
 class CourseraAgent(LooseAgent):

@@ -1,7 +1,6 @@
 """The file format: a NumPy .npz archive, whose entry `state` is JSON that refers to the other entries by number."""
 
 import json
-import os
 import zipfile
 import zlib
 from pathlib import Path
@@ -20,21 +19,20 @@ HOW_TO_OPEN = {
     "saved agent": "Read it with gluerl.load, and give the checkpoint another path.",
 }
 
-PathLike: TypeAlias = str | os.PathLike[str]
 Arrays: TypeAlias = list[NDArray[Any]]
 
 
-def write(path: PathLike, kind: str, content: dict[str, Any], arrays: Arrays) -> None:
+def write(path: Path, kind: str, content: dict[str, Any], arrays: Arrays) -> None:
     from importlib.metadata import version
 
     header = {"format": FORMAT, "kind": kind, "gluerl": version("gluerl"), "arrays": len(arrays)}
     state = np.frombuffer(json.dumps(header | content).encode(), np.uint8)
     entries: dict[str, Any] = {str(number): array for number, array in enumerate(arrays)}
-    with replacing(Path(path)) as draft, open(draft, "wb") as file:
+    with replacing(path) as draft, open(draft, "wb") as file:
         np.savez_compressed(file, state=state, **entries)
 
 
-def read(path: PathLike, kind: str) -> tuple[dict[str, Any], Arrays]:
+def read(path: Path, kind: str) -> tuple[dict[str, Any], Arrays]:
     try:
         with open(path, "rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
             content = json.loads(archive["state"].tobytes())

@@ -1,6 +1,5 @@
 """A run's whole state, written now and then, so that it can go on in another process as if it had never stopped."""
 
-import inspect
 import os
 import signal
 import threading
@@ -9,18 +8,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-import numpy as np
-
 from gluerl.driver import Budget
 from gluerl.errors import StorageError
 from gluerl.measurements import Measurements
 from gluerl.parameters import real
 from gluerl.recording import Records
 from gluerl.storage import archive
-from gluerl.storage.archive import PathLike
 from gluerl.storage.decoding import Decoder
-from gluerl.storage.encoding import CODE, Encoder, is_plain_instance
+from gluerl.storage.encoding import Encoder
+from gluerl.storage.files import PathLike, as_path
 from gluerl.storage.saving import naming_damage
+from gluerl.storage.settings import settings
 
 LOOP = ("steps", "episodes", "endings", "length", "total", "running", "waiting", "action")
 LOG = ("window", "windows", "filled", "partial")
@@ -32,10 +30,10 @@ class Checkpoint:
         self, path: PathLike, seconds: float, plugins: dict[str, Any], options: dict[str, Any], budget: Budget
     ) -> None:
         """Made before the plug-ins are initialised, so that a file for another run is refused with nothing lost."""
-        self.path, self.seconds, self.plugins = path, real("checkpoint_seconds", seconds, 0), plugins
+        self.path, self.seconds, self.plugins = as_path(path), real("checkpoint_seconds", seconds, 0), plugins
         self.due_at, self.signal = 0.0, 0
-        self.settings = {k: v for name, value in (options | plugins).items() for k, v in _settings(value, name).items()}
-        self.stored = archive.read(path, "checkpoint") if os.path.lexists(path) else None
+        self.settings = dict(pair for name, value in (options | plugins).items() for pair in settings(value, name))
+        self.stored = archive.read(self.path, "checkpoint") if os.path.exists(self.path) else None
         if self.stored:
             content = self.stored[0]
             theirs = content["settings"]
@@ -111,23 +109,3 @@ class Checkpoint:
         number, self.signal = self.signal, 0
         if number:
             signal.raise_signal(number)
-
-
-def _settings(value: Any, where: str, depth: int = 0) -> dict[str, str]:
-    """A plug-in's class and constructor parameters, as far as its attributes of the same names tell."""
-    if getattr(value, "left_out", False):
-        value = None
-    if isinstance(value, CODE):
-        return {where: getattr(value, "__qualname__", "a function")}
-    if isinstance(value, np.ndarray | list | tuple) and all(
-        map(np.isscalar, items := np.ravel(np.array(value, object)))
-    ):
-        return {where: str(items[:50].tolist())}
-    if value is None or np.isscalar(value):
-        return {where: str(value).removesuffix(".0")}
-    settings = {where: type(value).__qualname__}
-    if is_plain_instance(value) and depth < 4:
-        for name in inspect.signature(type(value).__init__).parameters:
-            if name in getattr(value, "__dict__", ()):
-                settings |= _settings(vars(value)[name], f"{where}.{name}", depth + 1)
-    return settings

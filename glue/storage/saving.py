@@ -10,9 +10,9 @@ import numpy as np
 from gluerl.errors import StorageError
 from gluerl.initialisation import NOTE, initialisation
 from gluerl.storage import archive
-from gluerl.storage.archive import PathLike
 from gluerl.storage.decoding import Decoder, read_alone
 from gluerl.storage.encoding import Encoder
+from gluerl.storage.files import PathLike, as_path
 
 
 def save(agent: Any, path: PathLike) -> None:
@@ -21,7 +21,7 @@ def save(agent: Any, path: PathLike) -> None:
     root = encoder.encode(agent, type(agent).__name__)
     if "node" not in (root if isinstance(root, dict) else ()):
         raise StorageError(f"save takes the agent, then the path; got {agent!r} as the agent.")
-    archive.write(path, "saved agent", {"agent": root, "nodes": encoder.nodes}, encoder.arrays)
+    archive.write(as_path(path), "saved agent", {"agent": root, "nodes": encoder.nodes}, encoder.arrays)
 
 
 def load(path: PathLike, into: Any = None) -> Any:
@@ -31,7 +31,7 @@ def load(path: PathLike, into: Any = None) -> Any:
         into: An agent built like the saved one, to take on its state. It is needed when the saved agent is of
             your own class or holds your own functions, since files hold no code.
     """
-    if os.path.isdir(path):
+    if os.path.isdir(path := as_path(path)):
         raise StorageError(
             f"{path} is a folder, and gluerl.load reads the file of a saved agent. "
             "For the results of a sweep, use gluerl.experiments.load."

@@ -14,19 +14,14 @@ from pyarrow import parquet
 
 from gluerl.errors import ParameterError, StorageError
 from gluerl.parameters import choice
+from gluerl.storage.files import as_path
 from gluerl.transition_files import cells, header
 from gluerl.transition_files.cells import Column
 from gluerl.transition_files.delimited import Delimited
 
 PARQUET = (".parquet", ".pq")
-BLOCK = 2**15
+BLOCK = 2**17
 """Rows that are interleaved at a time, few enough to stay in the processor's cache."""
-
-
-def as_path(path: object) -> Path:
-    if not isinstance(path, str | os.PathLike):
-        raise ParameterError(f"path must be a file's name; got {path!r:.80}.")
-    return Path(path).expanduser()
 
 
 def read(path: object, decimal: str | None, encoding: str) -> dict[str, NDArray[Any]]:

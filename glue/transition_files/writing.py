@@ -4,8 +4,8 @@ import pyarrow as pa
 from pyarrow import csv, parquet
 
 from gluerl.errors import ParameterError
-from gluerl.storage.files import replacing
-from gluerl.transition_files.reading import PARQUET, as_path
+from gluerl.storage.files import as_path, replacing
+from gluerl.transition_files.reading import PARQUET
 from gluerl.transitions import Transitions, checked_transitions
 
 
@@ -19,5 +19,8 @@ def write(transitions: Transitions, path: object) -> None:
             columns[field] = array
         else:
             columns |= {f"{field}_{axis}": column for axis, column in enumerate(array.T)}
-    with replacing(file) as draft, pa.output_stream(draft) as stream:
+    with (
+        replacing(file) as draft,
+        pa.output_stream(draft, compression="gzip" if file.suffix == ".gz" else None) as stream,
+    ):
         (parquet.write_table if is_parquet else csv.write_csv)(pa.table(columns), stream)

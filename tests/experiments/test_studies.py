@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 from matplotlib.image import imread
 
-from gluerl import ParameterError, run
+from gluerl import ParameterError, StorageError, run
 from gluerl.agents import Halving, RandomAgent, TDLambda
 from gluerl.environments import PuddleWorld, RandomWalk
 from gluerl.experiments import follow, in_parallel, log_spaced, mean_and_error, print_table, write_summary
@@ -83,7 +83,7 @@ def test_bad_sizes_are_refused_before_any_work(study, value, tmp_path):
 @each_study
 def test_a_folder_that_cannot_be_written_is_refused_before_any_work(study, tmp_path):
     (tmp_path / "file").touch()
-    with pytest.raises(ParameterError, match="Cannot write to the folder"):
+    with pytest.raises(StorageError, match="a file stands where a folder is needed"):
         study.main(tmp_path / "file")
 
 

@@ -1,9 +1,11 @@
 """The uninterrupted run is the reference for checkpoints, and the agent in memory for saved ones."""
 
 import collections
+import functools
 import json
 import os
 import random
+import re
 import signal
 import subprocess
 import sys
@@ -13,8 +15,8 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from gluerl import StorageError, load, run, save
-from gluerl.agents import ActionSet, Linear, PerEpisode, RecognizerModel, SarsaLambda, TDLambda
+from gluerl import ParameterError, StorageError, load, run, save
+from gluerl.agents import ActionSet, Linear, PerEpisode, RecognizerModel, SarsaLambda, TDLambda, TileCoding
 from gluerl.environments import MountainCar, PuddleWorld, RandomWalk
 from support.plugins import Corridor, Rightward
 
@@ -234,3 +236,42 @@ def test_a_load_that_cannot_work_says_what_to_write(tmp_path):
         load(tmp_path / "run")
     run(second, MountainCar(), steps=100, checkpoint=tmp_path / "run")
     np.testing.assert_array_equal(second.weights, first.weights)
+
+
+def test_a_path_may_start_at_home_or_be_a_link(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in "HOME", "USERPROFILE":
+        monkeypatch.setenv(name, str(tmp_path / "home"))
+    save(TDLambda(alpha=0.1), "~/agent")
+    run(Rightward(), Corridor(), steps=5, checkpoint="~/run")
+    assert (os.listdir(), sorted(os.listdir("home"))) == (["home"], ["agent", "run"])
+    os.symlink("home/agent", "link")
+    save(TDLambda(alpha=0.2), "link")
+    assert (os.path.islink("link"), load("~/agent").alpha) == (True, 0.2)
+    with pytest.raises(ParameterError, match="name of a file"):
+        load(TDLambda())
+
+
+class Configured(Rightward):
+    def __init__(self, option):
+        self.option = option
+
+
+@pytest.mark.parametrize(
+    ("make", "place"),
+    [
+        (lambda n: {"rate": n}, "option['rate']"),
+        (lambda n: dict.fromkeys(range(n)), "option"),
+        (lambda n: np.append(np.zeros(60), n), "option"),
+        (lambda n: [TileCoding(4), TileCoding(n)], "option[1].tilings"),
+        (lambda n: [np.zeros((2, 2)), np.zeros((2, n + 2))], "option"),
+        (lambda n: functools.partial(round, ndigits=n), "option.keywords['ndigits']"),
+        (lambda n: {"left", n}, "option"),
+        (range, "option"),
+    ],
+)
+def test_a_checkpoint_notices_a_change_deep_in_a_parameter(make, place, tmp_path):
+    for steps in 3, 5:
+        assert run(Configured(make(1)), Corridor(), steps=steps, checkpoint=tmp_path / "run").steps == steps
+    with pytest.raises(StorageError, match=re.escape(f"another run: its agent.{place} is")):
+        run(Configured(make(2)), Corridor(), steps=9, checkpoint=tmp_path / "run")

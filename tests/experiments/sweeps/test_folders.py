@@ -115,7 +115,7 @@ def test_a_full_disk_loses_nothing_else(study, out, monkeypatch):
 
 def test_folders_that_cannot_be_used(study, out, tmp_path, monkeypatch):
     (tmp_path / "file").touch()
-    with pytest.raises(ResultsError, match="it is a file"):
+    with pytest.raises(gluerl.StorageError, match="a file stands where a folder is needed"):
         study(out=tmp_path / "file")
     with pytest.raises(ResultsError, match="holds no results"):
         load(tmp_path)

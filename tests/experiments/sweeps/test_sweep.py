@@ -259,3 +259,12 @@ def test_where_refuses_a_value_that_no_run_has():
         with pytest.raises(ParameterError, match=message):
             results.where(**wrong)
     assert len(results.where(status="failed")) == 0
+
+
+def test_take_counts_rows_as_numpy_does():
+    results = serial(Steady, Dice, seeds=3)
+    for rows, seeds in ([-1, 0], [2, 0]), (1, [1]), ([True, False, True], [0, 2]), ([], []):
+        assert results.take(rows).runs["seed"].to_pylist() == seeds
+    for wrong in [3], [True], [0.5]:
+        with pytest.raises(ParameterError, match="for these 3 runs"):
+            results.take(wrong)
