@@ -12,6 +12,18 @@ from benchmarks.timing import Bench
 SECTIONS = {
     "targets": "each speed target, met or not, beside C, JAX and NumPy on other glues",
     "sizes": "Sarsa(lambda) beside C, over tilings, dimensions, actions, lambda and weights",
+    "agents": "every agent through each way in",
+    "environments": "every environment through each way in",
+    "features": "every feature map through each way in, and as a matrix",
+    "settings": "how a step's cost depends on lambda, n, the weights and the episode's length",
+    "start": "first compilation, warm start, the command line, a study, and memory",
+    "gymnasium": "Gymnasium's environments, with our agents and alone",
+    "sockets": "separate programs, beside bare round trips and the classic ones",
+    "sweeps": "sweeps beside bare runs, on one core and two, and with many tiny runs",
+    "lspi": "an iteration of LSPI, beside NumPy",
+    "reading": "reading transitions, beside PyArrow",
+    "value-iteration": "a million states, beside bare sparse products",
+    "recognizers": "many recognizers against one, and least squares on 50,000 features",
 }
 
 
@@ -23,6 +35,8 @@ def parser() -> argparse.ArgumentParser:
     parser.add_argument("sections", nargs="*", metavar="SECTION", help="which to run; the default is all")
     parser.add_argument("--quick", action="store_true", help="a smoke run: few cases, small jobs, one round")
     parser.add_argument("--seed", type=int, default=0, help="draws the random rows of `sizes`")
+    parser.add_argument("--only", default="", metavar="TEXT", help="only agents, environments and features so named")
+    parser.add_argument("--original", metavar="RL_GLUE", help="the original C server, to add its rows to `sockets`")
     return parser
 
 

@@ -33,3 +33,8 @@ def keep_to_one_core() -> None:
         os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     else:
         print("This system cannot keep a process to one core.\n")
+
+
+def megabytes(maxrss: int) -> float:
+    """`getrusage` counts bytes on macOS, and kilobytes on Linux."""
+    return maxrss / (2**20 if platform.system() == "Darwin" else 2**10)

@@ -151,3 +151,16 @@ class IdleEnvironment:
 
     def env_step(self, action):
         return 0.0, 0, False
+
+
+class Corridor:
+    def env_init(self, rng):
+        return TaskSpec(Discrete(6), Discrete(2))
+
+    def env_start(self):
+        self.position = 0
+        return 0
+
+    def env_step(self, action):
+        self.position = max(0, self.position + (1 if action == 1 else -1))
+        return -1.0, self.position, self.position == 5

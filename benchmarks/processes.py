@@ -3,13 +3,14 @@
 import os
 import subprocess
 import sys
+import sysconfig
 import tempfile
 import time
 from pathlib import Path
 
 from benchmarks.timing import Job, Sample, timed
 
-GLUERL = [sys.executable, "-m", "gluerl.experiments"]
+GLUERL = [str(Path(sysconfig.get_path("scripts"), "gluerl"))]
 IMPORTS = "from gluerl import *; from gluerl.agents import *; from gluerl.environments import *\n"
 FIRST_STEP = "assert run(SarsaLambda(), MountainCar(), steps=1).speed == 'compiled'"
 

@@ -27,6 +27,10 @@ def rate(series: Series) -> str:
     return count(1 / series.cost)
 
 
+def nanoseconds(series: Series) -> str:
+    return figure(1e9 * series.cost)
+
+
 def seconds(series: Series) -> str:
     return f"{figure(series.cost)} s"
 

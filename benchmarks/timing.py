@@ -66,16 +66,15 @@ def timed(work: Callable[..., Any], *arguments: Any, clock: Callable[[], float] 
 def sized(work: Callable[[int], Any], seconds: float) -> Job:
     """Time `work(steps)`, with as many steps as take about so long, or enough to dwarf the cost of starting."""
 
-    def duration(steps: int, beyond: float) -> float:
-        taken = timed(work, steps)().seconds
-        return taken if taken < beyond else timed(work, steps)().seconds  # The first may have compiled something.
+    def duration(steps: int) -> float:
+        return min(timed(work, steps)().seconds for _ in range(2))  # One may have compiled, or collected garbage.
 
-    steps = 8
-    taken = duration(steps, beyond=0)
-    goal = max(seconds, min(10 * taken, 10 * seconds))
+    work(steps := 8)
+    taken = duration(steps)
+    goal = max(seconds, min(30 * taken, 5 * seconds))
     while taken < goal / 4:
-        steps = int(steps * min(30, goal / max(taken, 1e-6)))
-        taken = duration(steps, beyond=2 * goal)
+        steps = int(steps * min(100, goal / 3 / max(taken, 1e-6)))
+        taken = duration(steps)
     return timed(work, int(steps * max(1, goal / taken)))
 
 
@@ -85,6 +84,8 @@ class Bench:
 
     quick: bool = False
     seed: int = 0
+    only: str = ""
+    original: str | None = None
 
     def description(self) -> str:
         if self.quick:

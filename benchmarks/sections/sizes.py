@@ -12,7 +12,7 @@ from benchmarks.timing import Bench
 
 SIZES = {
     "usual": [USUAL],
-    "tilings": [Size(4, 9), Size(7, 5), Size(23, 11), Size(64, 8)],
+    "tilings": [Size(4, 9), Size(7, 7), Size(23, 11), Size(64, 8)],
     "λ": [Size(lambda_=lambda_) for lambda_ in (0.0, 0.5, 0.99)],
     "weights": [Size(tiles=tiles) for tiles in (64, 204, 645)],
     "dimensions": [Size(8, 6, 0.9, 3, 3), Size(16, 4, 0.9, 5, 3), Size(16, 2, 0.9, 8, 3)],

@@ -2,22 +2,22 @@
 
 The NumPy version is timed on a share of the samples and scaled up, all but its one solve. Its weights on that share
 check ours. Memory is the peak that NumPy and Python allocate during an iteration, beyond the samples themselves.
-
-Run: python benchmarks/lspi.py
 """
 
-import time
 import tracemalloc
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
+from benchmarks.machine import keep_to_one_core
+from benchmarks.tables import count, figure, seconds, table
+from benchmarks.timing import Bench, Series, timed
 from gluerl import Result, Transitions, run
 from gluerl.agents import BicycleBasis, Features, RandomAgent, TileCoding, lspi
 from gluerl.environments import Bicycle, MountainCar
 
-SHARE, ROUNDS, RIDGE = 50_000, 3, 1e-3
+RIDGE = 1e-3
 Sums = tuple[Any, Any]
 
 
@@ -63,47 +63,46 @@ def tiled_sums(samples: Transitions, w: Any, gamma: float) -> Sums:
     return a, b
 
 
-def best(job: Callable[[], Any], rounds: int = ROUNDS) -> tuple[float, Any]:
-    times = []
-    for _ in range(rounds):
-        began = time.perf_counter()
-        answer = job()
-        times.append(time.perf_counter() - began)
-    return min(times), answer
-
-
-def compare(name: str, result: Result, features: Features, gamma: float, sums: Callable[..., Sums]) -> None:
+def row(bench: Bench, result: Result, features: Features, gamma: float, sums: Callable[..., Sums]) -> list[str]:
     samples = result.transitions
-    assert samples is not None
+    share = samples[: bench.pick(50_000, 2000)]
     options: dict[str, Any] = {"task": result.task, "gamma": gamma, "ridge": RIDGE, "iterations": 1}
     w = lspi(samples, features, **options).weights
+    a, b = sums(share, w, gamma)
 
     def iterate(rows: Transitions) -> Any:
         return lspi(rows, features, initial=w, **options).weights.ravel()
 
-    ours, _ = best(lambda: iterate(samples))
-    summing, (a, b) = best(lambda: sums(samples[:SHARE], w, gamma))
-    solving, expected = best(lambda: np.linalg.solve(a + RIDGE * np.eye(len(b)), b))
-    theirs = summing * len(samples) / SHARE + solving
-    difference = np.abs(iterate(samples[:SHARE]) - expected).max() / np.abs(expected).max()
-
-    peaks = []
-    for rows in samples[: len(samples) // 10], samples:
+    def peak(rows: Transitions) -> str:
         tracemalloc.start()
         iterate(rows)
-        peaks.append(tracemalloc.get_traced_memory()[1] / 1e6)
+        most = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
-    print(f"{name}: {len(samples):,} samples, {w.size:,} weights")
-    print(f"  GlueRL {ours:.3f} s, NumPy {theirs:.2f} s: {theirs / ours:.0f}x. The weights differ by {difference:.0e}.")
-    print(f"  Peak memory {peaks[1]:.1f} MB, and {peaks[0]:.1f} MB with a tenth of the samples.")
+        return figure(most / 1e6)
+
+    jobs = {
+        "ours": timed(iterate, samples),
+        "summing": timed(sums, share, w, gamma),
+        "solving": timed(np.linalg.solve, a + RIDGE * np.eye(len(b)), b),
+    }
+    ours, summing, solving = bench.compare(jobs, rounds=3).values()
+    theirs = Series(list(np.array(summing.costs) * len(samples) / len(share) + solving.costs), solving.outcome)
+    difference = np.abs(iterate(share) - theirs.outcome).max() / np.abs(theirs.outcome).max()
+    times = seconds(ours), seconds(theirs), f"{figure(ours.speed_over(theirs))}x"
+    peaks = f"{peak(samples)}, {peak(samples[: len(samples) // 10])}"
+    return [count(len(samples)), count(w.size), *times, f"{difference:.0e}", peaks]
 
 
-def main() -> None:
-    bicycle = run(RandomAgent(), Bicycle(start="random", cutoff=20), steps=100_000, transitions=True)
-    compare("Bicycle", bicycle, BicycleBasis(), 0.8, dense_sums)
-    car = run(RandomAgent(), MountainCar(), steps=1_000_000, transitions=True)
-    compare("Tile-coded Mountain Car", car, TileCoding(tilings=8, tiles=8), 0.99, tiled_sums)
-
-
-if __name__ == "__main__":
-    main()
+def report(bench: Bench) -> None:
+    keep_to_one_core()
+    steps, recorded = bench.pick(100_000, 5000), {"transitions": True, "progress": False}
+    bicycle = run(RandomAgent(), Bicycle(start="random", cutoff=20), steps=steps, **recorded)
+    car = run(RandomAgent(), MountainCar(), steps=10 * steps, **recorded)
+    table(
+        "One iteration on one core, beside NumPy by the sample. The second peak is with a tenth of the samples.",
+        ["Task", "Samples", "Weights", "Ours", "NumPy", "Speed", "The weights differ by", "Peak MB"],
+        [
+            ["Bicycle", *row(bench, bicycle, BicycleBasis(), 0.8, dense_sums)],
+            ["Tile-coded Mountain Car", *row(bench, car, TileCoding(tilings=8, tiles=8), 0.99, tiled_sums)],
+        ],
+    )
