@@ -6,18 +6,14 @@ It uses threads: compiled runs release the GIL, what one thread compiles serves 
 import sys
 import threading
 from collections.abc import Callable, Hashable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import contextmanager
+from concurrent.futures import Future, ThreadPoolExecutor, as_completed
+from contextlib import closing, contextmanager
 from typing import TypeVar
 
 from gluerl.parameters import whole
 
 Key = TypeVar("Key", bound=Hashable)
 Value = TypeVar("Value")
-
-
-class Abandoned(BaseException):
-    """Raised inside a job whose result is no longer wanted."""
 
 
 def in_parallel(jobs: Mapping[Key, Callable[[], Value]], workers: int | None = None) -> dict[Key, Value]:
@@ -29,49 +25,57 @@ def in_parallel(jobs: Mapping[Key, Callable[[], Value]], workers: int | None = N
     Args:
         workers: How many jobs run at once: one for each core, unless given.
     """
-    from loky import cpu_count
-
-    workers = cpu_count() if workers is None else whole("workers", workers)
-    busy: set[int] = set()
-
-    def work(job: Callable[[], Value]) -> Value:
-        busy.add(threading.get_ident())
-        try:
-            return job()
-        finally:
-            busy.discard(threading.get_ident())
-
-    with _progress(len(jobs)) as advance, ThreadPoolExecutor(workers) as pool:
-        try:
-            futures = {key: pool.submit(work, job) for key, job in jobs.items()}
-            for future in as_completed(futures.values()):
-                future.result()
-                advance()
-        except BaseException:
-            pool.shutdown(wait=False, cancel_futures=True)
-            for thread in list(busy):
-                abandon(thread)
-            raise
+    with progress_bar(len(jobs)) as advance, closing(StoppableThreads(worker_count(workers))) as threads:
+        futures = {key: threads.submit(job) for key, job in jobs.items()}
+        for future in as_completed(futures.values()):
+            future.result()
+            advance(1)
     return {key: future.result() for key, future in futures.items()}
 
 
-def abandon(thread: int) -> None:
-    """Only the main thread hears Ctrl-C. This passes it on, and a run stops at the end of its stretch."""
-    import ctypes
+def worker_count(workers: int | None) -> int:
+    from loky import cpu_count
 
-    ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(Abandoned))
+    return int(cpu_count()) if workers is None else whole("workers", workers)
+
+
+class Abandoned(BaseException):
+    """Raised inside a job whose result is no longer wanted."""
+
+
+class StoppableThreads:
+    def __init__(self, workers: int) -> None:
+        self.executor = ThreadPoolExecutor(workers)
+        self.busy: set[int] = set()
+
+    def submit(self, job: Callable[[], Value]) -> Future[Value]:
+        return self.executor.submit(self._work, job)
+
+    def _work(self, job: Callable[[], Value]) -> Value:
+        self.busy.add(threading.get_ident())
+        try:
+            return job()
+        finally:
+            self.busy.discard(threading.get_ident())
+
+    def close(self) -> None:
+        """Only the main thread hears Ctrl-C. This passes it on, and each run stops at the end of its stretch."""
+        import ctypes
+
+        self.executor.shutdown(wait=False, cancel_futures=True)
+        for thread in list(self.busy):
+            ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(Abandoned))
+        self.executor.shutdown()
 
 
 @contextmanager
-def _progress(total: int) -> Iterator[Callable[[], None]]:
-    if not (sys.stderr and sys.stderr.isatty()):
-        yield lambda: None
+def progress_bar(runs: int, done: int = 0, wanted: bool = True) -> Iterator[Callable[[int], object]]:
+    """Gives a function to call with each number of runs that finish. It shows on a terminal or in a notebook."""
+    if not (wanted and sys.stderr and (sys.stderr.isatty() or "ipykernel" in sys.modules)):
+        yield lambda runs: None
         return
-    from rich import progress
-    from rich.console import Console
+    from tqdm import tqdm
 
-    columns = "Runs", progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeElapsedColumn()
-    console = Console(stderr=True)
-    with progress.Progress(*columns, console=console, transient=True, redirect_stdout=sys.stdout.isatty()) as bar:
-        task = bar.add_task("", total=total)
-        yield lambda: bar.advance(task)
+    layout = "{n:,}/{total:,} runs |{bar}| {elapsed} so far, {remaining} left"
+    with tqdm(total=runs, initial=done, bar_format=layout, delay=0.5, leave=False, smoothing=0) as bar:
+        yield bar.update

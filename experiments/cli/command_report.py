@@ -1,7 +1,5 @@
 """`gluerl report`."""
 
-import sys
-import warnings
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,7 +9,7 @@ from gluerl.errors import ParameterError
 from gluerl.experiments.cli import options
 from gluerl.experiments.cli.failures import reported
 from gluerl.experiments.html_report.page import check_page, write_report
-from gluerl.experiments.sweeps import ResultsWarning, load
+from gluerl.experiments.sweeps import load
 from gluerl.storage.files import prepare_file
 
 
@@ -37,10 +35,7 @@ def report_command(
     with reported(traceback):
         choices: dict[str, Any] = {"best": best, "stopped": _treatment(stopped)}
         choices |= {"first": options.count("--first", first), "last": options.count("--last", last)}
-        with warnings.catch_warnings(record=True, action="always", category=ResultsWarning) as caught:
-            results = load(folder)
-        for warning in caught or ():
-            print(f"Warning: {warning.message}", file=sys.stderr)
+        results = load(folder)
         # Beside the folder, since pandas would take a page inside it for one more Parquet file.
         named = folder if folder.name not in ("", "..") else folder.resolve()
         out = out or named.with_name(f"{named.name}.html")

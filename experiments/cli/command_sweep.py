@@ -1,7 +1,6 @@
 """`gluerl sweep`."""
 
 import sys
-import warnings
 from pathlib import Path
 from typing import Annotated
 
@@ -12,9 +11,8 @@ from gluerl.experiments.cli import options
 from gluerl.experiments.cli.failures import reported
 from gluerl.experiments.cli.study_files import located, read_study
 from gluerl.experiments.cli.tables import print_table
-from gluerl.experiments.sweeps import Results, ResultsWarning, sweep
+from gluerl.experiments.sweeps import sweep
 from gluerl.experiments.sweeps.sweeping import Options
-from gluerl.experiments.sweeps.troubles import example, troubles_unannounced
 
 
 def sweep_command(
@@ -36,27 +34,16 @@ def sweep_command(
     [agent_grid]
     alpha = [0.02, 0.05, 0.1]
     """
-    with reported(traceback, offer_no_compile=not no_compile), warnings.catch_warnings():
-        warnings.simplefilter("always", ResultsWarning)
-        warnings.showwarning = lambda message, *_, **__: print(f"Warning: {message}", file=sys.stderr)
+    with reported(traceback, offer_no_compile=not no_compile):
         chosen = Options(out, workers, scheduler, shard, progress=True)
         arguments = read_study(study)
         try:
-            with located(study), troubles_unannounced():
+            with located(study):
                 results = sweep(**arguments, **vars(chosen), compile=not no_compile)
         except KeyboardInterrupt:
             print(f"Stopped. Finished runs are in {out}, and the same command goes on from there.", file=sys.stderr)
             raise
-        print_table(f"{len(results):,} runs of {len(results.settings):,} settings in {out}", _summary(results))
+        counts = [(status, f"{count:,}") for status, count in results.counts.items()]
+        print_table(f"{len(results):,} runs of {len(results.settings):,} settings in {out}", counts)
         if len(results) and results.counts["failed"] == len(results):
             raise GlueError("Every run failed. Repair the cause, and choose a new folder.")
-
-
-def _summary(results: Results) -> list[tuple[str, str]]:
-    rows = []
-    for status, count in results.counts.items():
-        text = f"{count:,}"
-        if count and status != "ok":
-            text += f", such as {example(results, status)}"
-        rows.append((status, text))
-    return rows

@@ -39,6 +39,9 @@ class Adapted:
     def __call__(self, **keywords: Any) -> Any:
         return ADAPTERS[self.dialect](self.target, **keywords)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Adapted, (self.dialect, self.target)  # Without the docstring, which a sweep must not take for code.
+
     @property
     def plugin_role(self) -> Role | None:
         if self.dialect == "andnp" and isinstance(self.target, type):

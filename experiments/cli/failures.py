@@ -4,13 +4,17 @@ import os
 import re
 import sys
 import traceback
-from collections.abc import Iterator
+import warnings
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import typer
 
 from gluerl.errors import GlueError
+from gluerl.experiments.sweeps import ResultsWarning
 
 FAILED, INTERRUPTED = 1, 130
 LIBRARIES = sys.stdlib_module_names | {"gluerl", "llvmlite", "matplotlib", "numba", "numpy", "rich", "scipy", "typer"}
@@ -21,7 +25,9 @@ RUN_KEYWORD = re.compile(r"\b(steps|episodes|max_episode_steps)=\.\.\.")
 def reported(show_traceback: bool, offer_no_compile: bool = False) -> Iterator[None]:
     """`offer_no_compile` says that the command has that option, and that it was not given."""
     try:
-        yield
+        with warnings.catch_warnings(action="always", category=ResultsWarning):
+            warnings.showwarning = partial(_show_warning, warnings.showwarning)
+            yield
     except KeyboardInterrupt:
         raise typer.Exit(INTERRUPTED) from None
     except Exception as error:
@@ -30,6 +36,14 @@ def reported(show_traceback: bool, offer_no_compile: bool = False) -> Iterator[N
         else:
             print(f"Error: {describe(error, offer_no_compile)}", file=sys.stderr)
         raise typer.Exit(FAILED) from None
+
+
+def _show_warning(usually: Callable[..., None], message: Warning | str, *details: Any) -> None:
+    """Ours are about the user's files, so a line of our source would tell them nothing."""
+    if isinstance(message, ResultsWarning):
+        print(f"Warning: {message}", file=sys.stderr)
+    else:
+        usually(message, *details)
 
 
 def describe(error: BaseException, offer_no_compile: bool) -> str:

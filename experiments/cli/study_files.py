@@ -6,19 +6,20 @@ import re
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from keyword import iskeyword
 from pathlib import Path
 from typing import Any
 
 from gluerl.errors import ParameterError, suggestion
+from gluerl.experiments.cli.assignments import by_parameter
 from gluerl.experiments.cli.calls import parameters, require_fitting, wants_int
 from gluerl.experiments.cli.catalogue import ROLES, Role
+from gluerl.experiments.cli.dialects import ADAPTERS
 from gluerl.experiments.cli.expressions import evaluate
 from gluerl.experiments.cli.plugins import find
 
 COUNTS = "seeds", "steps", "episodes", "max_episode_steps", "window", "every_steps", "every_episodes"
 KEYS = *ROLES, "agent_grid", "environment_grid", *COUNTS, "measure"
-IN_A_FILE = re.compile(r"(.+\.py):(\w+)")
+IN_A_FILE = re.compile(rf"((?:{'|'.join(ADAPTERS)}):)?(.+\.py):(\w+)")
 
 
 def read_study(path: Path) -> dict[str, Any]:
@@ -86,7 +87,8 @@ class _Reader:
         if not isinstance(name, str):
             raise ParameterError(f'expected a name in quotes, such as "file.py:name"; got {name!r}.')
         if match := IN_A_FILE.fullmatch(name := name.strip()):
-            name = f"{self.folder / Path(match[1]).expanduser()}:{match[2]}"
+            dialect, file, attribute = match.groups("")
+            name = f"{dialect}{self.folder / Path(file).expanduser()}:{attribute}"
         return find(name, role)
 
     def grid(self, grid: Any, factories: list[Any]) -> Any:
@@ -101,7 +103,7 @@ class _Reader:
 
     def table(self, table: dict[str, Any], signatures: list[list[inspect.Parameter]], axes: bool) -> dict[str, Any]:
         found = {}
-        for name, given in _normalised(table).items():
+        for name, given in by_parameter(table.items()).items():
             matching = [each for signature in signatures for each in signature if each.name == name]
             if name in KEYS and not matching:
                 raise ParameterError(f"{name} is not a parameter of the plug-in. Move it above the first [table].")
@@ -125,18 +127,8 @@ class _Reader:
         return int(given) if whole and isinstance(given, float) and given.is_integer() else given
 
 
-def _normalised(table: dict[str, Any]) -> dict[str, Any]:
-    """As on the command line, `lambda` stands for `lambda_`, and `initial-value` for `initial_value`."""
-    found = {}
-    for key, value in table.items():
-        if (name := key.replace("-", "_") + "_" * iskeyword(key)) in found:
-            raise ParameterError(f"{name} is given twice. Keep one.")
-        found[name] = value
-    return found
-
-
 def _with_keys(table: dict[str, Any], known: tuple[str, ...]) -> dict[str, Any]:
-    for key in (table := _normalised(table)):
+    for key in (table := by_parameter(table.items())):
         if key not in known:
             raise ParameterError(f"there is no key {key!r}. {suggestion(key, known)}")
     return table

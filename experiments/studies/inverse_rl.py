@@ -76,7 +76,7 @@ def main(out: Path, *, seed: int = 0, runs: int = 20) -> None:
         for method, (mean, _) in methods.items()
     ]
     print_table(["Share of the best value, by demonstrations", *map(str, DEMONSTRATIONS)], rows)
-    print(f"Wrote {out}")
+    print(f"\nFigures and summary.json are in {out}")
 
 
 def value(model: FiniteModel, policy: Any) -> float:
@@ -121,3 +121,7 @@ def draw_comparison(curves: dict[str, Any], walled: Gridworld, runs: int, path: 
     plots[0].legend(loc="lower right")
     walled.draw(picture).set_title("The added walls")
     save_figure(figure, path)
+
+
+if __name__ == "__main__":
+    main(Path("results/inverse-rl"))

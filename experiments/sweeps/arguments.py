@@ -29,7 +29,8 @@ def checked_seeds(seeds: Any, settings: int, first: int = 0) -> Numbers:
     if not listed:
         raise ParameterError("seeds is empty. Give a count, such as 30, or the seeds themselves.")
     if isinstance(listed, range):
-        whole("Each of seeds", min(listed[0], listed[-1]), 0), whole("Each of seeds", max(listed[0], listed[-1]), 0)
+        for end in listed[0], listed[-1]:
+            whole("Each of seeds", end, 0)
         return np.arange(listed.start, listed.stop, listed.step, dtype=np.int64)
     return np.unique(np.array([whole("Each of seeds", seed, 0) for seed in listed], np.int64))
 

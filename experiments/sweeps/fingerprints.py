@@ -5,15 +5,15 @@ The standard library and installed packages count by name and version, except Gl
 """
 
 import dis
-import site
 import sys
 import sysconfig
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cache, cached_property, partial
 from hashlib import sha256
 from importlib import import_module
 from importlib.util import find_spec, resolve_name
+from pathlib import PurePath
 from random import Random
 from types import BuiltinFunctionType, CodeType, FunctionType, MappingProxyType, MethodType, ModuleType
 from typing import Any, Self
@@ -182,8 +182,10 @@ def closure_of(function: FunctionType) -> dict[str, Any]:
     return values
 
 
-def _members(namespace: Any, wanted: Any) -> tuple[tuple[str, object], ...]:
-    return tuple((name, namespace[name]) for name in sorted(namespace) if wanted(name))
+def _members(namespace: Any, wanted: Callable[[str], bool]) -> tuple[tuple[str, object], ...]:
+    """A generator that all runs share is no code: classic agents keep one, in another state in every process."""
+    members = ((name, namespace[name]) for name in sorted(namespace) if wanted(name))
+    return tuple((name, None if isinstance(value, Random) else value) for name, value in members)
 
 
 def _state(value: Any) -> object:
@@ -219,6 +221,6 @@ def _module_name(thing: Any) -> str:
 
 @cache
 def _is_installed(file: str) -> bool:
-    return file == "frozen" or file.startswith(
-        (sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages())
-    )
+    """Packages may lie outside this interpreter's own folders: clusters put theirs on PYTHONPATH."""
+    in_packages = not {"site-packages", "dist-packages"}.isdisjoint(PurePath(file).parts)
+    return in_packages or file == "frozen" or file.startswith(sysconfig.get_path("stdlib"))

@@ -92,13 +92,9 @@ def value_fingerprints(settings: list[Setting]) -> dict[str, str]:
 def _cell(setting: Setting, parameter: Parameter) -> Any:
     if (value := getattr(setting, parameter.role).values.get(parameter.name)) is None:
         return None
-    return (
-        value.label
-        if parameter.type == "string"
-        else float(value.value)
-        if parameter.type == "float64"
-        else value.value
-    )
+    if parameter.type == "string":
+        return value.label
+    return float(value.value) if parameter.type == "float64" else value.value
 
 
 def _lists(offsets: Any, items: Any) -> "pa.Array":

@@ -4,6 +4,7 @@ The worker then needs none of the user's files, and an edit to one of them canno
 """
 
 import pickle
+import sys
 import uuid
 from collections.abc import Iterable
 from contextlib import ExitStack, suppress
@@ -45,7 +46,7 @@ def pack(plan: Plan, modules: Iterable[ModuleType]) -> Parcel:
     # A module that holds a lock or an open file cannot travel, and workers must import it for themselves.
     with suppress(Exception), ExitStack() as undo:
         for module in modules:
-            if module.__name__ not in registered:
+            if module.__name__ in sys.modules.keys() - registered:  # Any other travels whole as it is.
                 cloudpickle.register_pickle_by_value(module)
                 undo.callback(cloudpickle.unregister_pickle_by_value, module)
         return parcel()

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from gluerl import CompileError, DivergedError, GlueError, Result, run
 from gluerl.compilation.marker import is_compiled
+from gluerl.driver import Driver
 from gluerl.experiments.sweeps.grids import Setting
 from gluerl.experiments.sweeps.measures import Measures
 from gluerl.experiments.sweeps.schema import CURVES, OUTCOME, Budget, shape_column
@@ -97,7 +98,7 @@ class Plan:
         except CompileError:
             raise  # It is no outcome of the run, which compile=False must find still to do.
         except (Exception, SystemExit) as error:
-            reached = result or (error.result if isinstance(error, GlueError) else None)
+            reached = result or _recorded_until(error)
             return {"seed": seed, **(self._row(reached) if reached else {}), **_failure(error, reached)}
         return {"seed": seed, "status": "ok", **self._row(result)}
 
@@ -117,6 +118,14 @@ class Plan:
             arrays = [row.get(name, nothing) for row in rows]
             lists[name] = np.cumsum([0, *map(len, arrays)]), np.concatenate(arrays).astype(nothing.dtype, copy=False)
         return Batch(numbers, {name: [row.get(name) for row in rows] for name in OUTCOME}, lists)
+
+
+def _recorded_until(error: BaseException) -> Result | None:
+    """Only our own errors carry their run's records. Any error's traceback leads to them."""
+    for frame, _ in traceback.walk_tb(error.__traceback__):
+        if frame.f_code is Driver.drive.__code__:
+            return Driver.result(frame.f_locals["self"])
+    return None
 
 
 def _failure(error: BaseException, reached: Result | None) -> Row:

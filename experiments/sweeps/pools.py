@@ -7,12 +7,13 @@ import time
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable
-from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, Future
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from gluerl.errors import GlueError, ParameterError
-from gluerl.experiments.parallel import abandon
+from gluerl.experiments.parallel import StoppableThreads
 from gluerl.experiments.sweeps import parcels
 from gluerl.experiments.sweeps.parcels import Parcel
 from gluerl.experiments.sweeps.plans import Batch, Numbers, Plan
@@ -85,20 +86,14 @@ class Threads(Pool):
     def __init__(self, plan: Plan, workers: int, pack: Callable[[], Parcel]) -> None:
         self.plan, self.workers, self.slots = plan, workers, 2 * workers
         self.pack: Callable[[], Parcel] | None = pack
-        self.executor = ThreadPoolExecutor(workers)
+        self.threads = StoppableThreads(workers)
         self.processes: Processes | None = None
-        self.busy: set[int] = set()
         self.recent: deque[tuple[int, float, float]] = deque(maxlen=self.slots)
 
     def submit(self, numbers: Numbers) -> Future[Batch]:
-        return self.processes.submit(numbers) if self.processes else self.executor.submit(self._perform, numbers)
-
-    def _perform(self, numbers: Numbers) -> Batch:
-        self.busy.add(threading.get_ident())
-        try:
-            return self.plan.perform(numbers)
-        finally:
-            self.busy.discard(threading.get_ident())
+        if self.processes:
+            return self.processes.submit(numbers)
+        return self.threads.submit(partial(self.plan.perform, numbers))
 
     def collect(self, future: Future[Batch], waiting: int) -> Batch | None:
         if self.processes:
@@ -114,10 +109,7 @@ class Threads(Pool):
         return batch
 
     def close(self) -> None:
-        self.executor.shutdown(wait=False, cancel_futures=True)
-        for thread in list(self.busy):
-            abandon(thread)
-        self.executor.shutdown()
+        self.threads.close()
         if self.processes:
             self.processes.close()
 

@@ -1,8 +1,8 @@
 """`sweep`: every setting on every seed, doing only what is missing."""
 
+import logging
 import os
-import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from functools import partial
@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from gluerl.errors import ParameterError
+from gluerl.experiments.parallel import progress_bar, worker_count
 from gluerl.experiments.sweeps import cluster, grids, parcels
 from gluerl.experiments.sweeps.arguments import checked_budget, checked_seeds, share
 from gluerl.experiments.sweeps.batching import batches
@@ -23,7 +24,6 @@ from gluerl.experiments.sweeps.measures import Measure, Measures
 from gluerl.experiments.sweeps.plans import Numbers, Plan
 from gluerl.experiments.sweeps.pools import Here, Pool, Processes, Threads
 from gluerl.experiments.sweeps.results import Results, Rows, Store
-from gluerl.experiments.sweeps.troubles import warn_of_troubles
 from gluerl.measurements import Marks
 from gluerl.parameters import check_keywords, flag, suggesting, whole
 
@@ -139,7 +139,7 @@ class Study:
             journal = finish.enter_context(Journal(plan, ledger.header, folder))
             if len(missing := ledger.missing(wanted)):
                 pool = finish.enter_context(closing(self._pool(len(missing), finish)))
-                advance = _bar(len(wanted), len(missing), options.progress, finish)
+                advance = finish.enter_context(progress_bar(len(wanted), len(wanted) - len(missing), options.progress))
                 for batch in batches(plan, missing, pool):
                     journal.add(batch)
                     advance(len(batch.numbers))
@@ -147,7 +147,7 @@ class Study:
         results = Results(store, partial(_asked_for, store, ledger, wanted))
         # One column settles the usual case, without building and sorting the whole table.
         if any(part.read(["status"])["status"].unique().to_pylist() != ["ok"] for part in store.parts):
-            warn_of_troubles(results)
+            _warn_of_troubles(results)
         return results
 
     def rerun(self, settings: set[str], seeds: int | Iterable[int], **changes: Any) -> Results:
@@ -160,15 +160,13 @@ class Study:
         return Study(plan, self.fingerprints.anew(), replace(self.options, **fresh | changes)).carry_out()
 
     def _pool(self, runs: int, finish: ExitStack) -> Pool:
-        from loky import cpu_count
-
         plan, options = self.plan, self.options
         pack = partial(parcels.pack, plan, self.fingerprints.modules)
         if options.scheduler is not None:
             client = cluster.connect(options.scheduler, finish)
             plan.warm_up()
             return cluster.Cluster(client, pack())
-        workers, all_compiled = int(options.workers or cpu_count()), plan.warm_up()
+        workers, all_compiled = worker_count(options.workers), plan.warm_up()
         if workers == 1:
             return Here(plan)
         workers = min(workers, runs)
@@ -182,11 +180,14 @@ def _asked_for(store: Store, ledger: Ledger, wanted: Numbers) -> Rows:
     return rows if len(asked) == len(rows.table) else rows.take(asked)
 
 
-def _bar(runs: int, missing: int, wanted: bool, finish: ExitStack) -> Callable[[int], object]:
-    if not (wanted and sys.stderr and (sys.stderr.isatty() or "ipykernel" in sys.modules)):
-        return lambda runs: None
-    from tqdm import tqdm
-
-    layout = "{n:,}/{total:,} runs |{bar}| {elapsed} so far, {remaining} left"
-    bar = tqdm(total=runs, initial=runs - missing, bar_format=layout, delay=0.5, leave=False, smoothing=0)
-    return finish.enter_context(bar).update
+def _warn_of_troubles(results: Results) -> None:
+    """Say how many runs diverged and failed, with the first cause of each."""
+    lines = []
+    for status, count in results.counts.items():
+        if count and status != "ok":
+            [first] = results.where(status=status).runs.slice(0, 1).to_pylist()
+            values = [f"{name}={first[name]}" for name in (*results.parameters, "seed") if first[name] is not None]
+            example = f"{first['agent']} on {first['environment']} with {', '.join(values)}: {first['error']}"
+            lines.append(f"{count:,} of {len(results):,} runs {status}, such as {example}")
+    if lines:
+        logging.getLogger("gluerl").warning("%s", "\n".join(lines))

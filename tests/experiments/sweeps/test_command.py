@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import psutil
 import pytest
@@ -95,8 +96,8 @@ def test_a_bad_study_gets_one_message(command, folder, text, message):
 def test_failures_are_counted(command, caplog):
     status, printed = command(STUDY.replace('extra = "Linear(1, 0, 5)"', 'trouble = "raise"'))
     assert status == 1
-    assert "4, such as Réglé on Dice with action=1, trouble=raise, scale=1.0, seed=0: KeyError" in printed
-    assert not caplog.records
+    assert "failed    4" in printed
+    assert "4 of 4 runs failed, such as Réglé on Dice with action=1, trouble=raise, scale=1.0, seed=0" in caplog.text
 
 
 @pytest.mark.parametrize("grid", ['"no"', '[true, "no"]', '{ calm = "no" }'])
@@ -122,7 +123,32 @@ def test_a_stopped_sweep_goes_on_from_where_it_was(folder, stop):
     if stop == "SIGINT":
         assert (process.returncode, printed.count("\n")) == (130, 1)
         assert not any(psutil.pid_exists(pid) for pid, _ in finished)
-    subprocess.run([*arguments, "4"], cwd=folder, check=True, capture_output=True)
+    subprocess.run([*arguments, "1"], cwd=folder, check=True, capture_output=True)
     assert len(logged(folder / "log")) - len(finished) == 100 - kept
     totals = load(folder / "out").runs["total_reward"].to_pylist()
     assert totals == [dice_total(k, action) for action in (1, 2) for k in range(50)]
+
+
+def test_dialects_run_in_other_processes_and_go_on_in_a_later_one(tmp_path):
+    shutil.copytree(Path(__file__).parents[2] / "adapters" / "legacy", tmp_path / "old")
+    study = """
+        agent = "classic:classic_style.py:Wanderer"
+        environment = "coursera:coursera_style.py:Cliff"
+        environment_grid = { task = "TaskSpec(Grid(2, 4), Discrete(4))" }
+        steps = 20
+        """
+    command = [sys.executable, "-m", "gluerl.experiments", "sweep", "old/study.toml", "--out", "out", "--workers"]
+    for seeds, workers in (2, "2"), (3, "1"):
+        (tmp_path / "old" / "study.toml").write_text(f"{study}seeds = {seeds}")
+        subprocess.run([*command, workers], cwd=tmp_path, check=True, stdout=subprocess.DEVNULL)
+        assert load(tmp_path / "out").counts["ok"] == seeds
+        source = tmp_path / "old" / "coursera_style.py"
+        source.write_text(source.read_text().replace("Observes", "It shows"))
+
+
+def test_a_damaged_file_gets_one_line(command, folder):
+    command(STUDY)
+    file = next((folder / "out").iterdir())
+    file.write_bytes(b"")
+    status, printed = command(STUDY)
+    assert (status, f"\nWarning: {file} is damaged." in printed) == (0, True)

@@ -104,3 +104,14 @@ def test_a_sweep_refuses_an_edit_but_not_a_memo_that_its_runs_filled(tmp_path):
         assert sweep(each, Dice, seeds=seeds, **options).counts["ok"] == seeds
     with pytest.raises(ResultsError, match="the code of the agent Agent"):
         sweep(defined(CELL.replace("16", "99")), Dice, **options)
+
+
+def test_a_package_on_the_path_counts_by_its_version(tmp_path, monkeypatch):
+    (packages := tmp_path / "site-packages").mkdir()
+    monkeypatch.syspath_prepend(packages)
+    found = []
+    for body, version in ("1", 1), ("22", 1), ("22", 22):
+        (packages / "tools.py").write_text(f"def f(): return {body}\n__version__ = {version}")
+        found.append(fingerprint("import tools\ndef Agent(): return tools.f()"))
+        del sys.modules["tools"]
+    assert found[0] == found[1] != found[2]

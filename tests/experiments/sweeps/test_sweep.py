@@ -76,7 +76,7 @@ def test_failures_are_recorded_while_the_rest_go_on():
     assert results.counts == {"ok": 1, "diverged": 0, "failed": 2}
     [row] = results.where(trouble="raise").runs.to_pylist()
     assert row["error"].startswith("KeyError: 'lost' (sweeping.py, line ")
-    assert math.isnan(row["total_reward"])
+    assert (row["error_step"], math.isnan(row["total_reward"])) == (2, True)
     assert [curve.tolist() for curve in results.curves("measurement")] == [[], [], [3]]
 
 
@@ -268,3 +268,16 @@ def test_take_counts_rows_as_numpy_does():
     for wrong in [3], [True], [0.5]:
         with pytest.raises(ParameterError, match="for these 3 runs"):
             results.take(wrong)
+
+
+@pytest.mark.parametrize("compile", [False, True])
+def test_any_exception_keeps_its_step_and_its_curves(compile):
+    def fragile(agent):
+        return 1 / (30 - agent.clock.steps)
+
+    options = {"steps": 50, "max_episode_steps": 4, "every_steps": 10, "compile": compile}
+    results = sweep(TDLambda, RandomWalk, measure=fragile, workers=1, **options)
+    [row] = results.runs.to_pylist()
+    assert (row["status"], row["error_step"], row["episodic"]) == ("failed", 30, True)
+    assert next(results.curves("fragile")).tolist() == [1 / 20, 1 / 10]
+    assert next(results.curves("episode_lengths")).tolist() == [4] * 7 + [2]
