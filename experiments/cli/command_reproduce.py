@@ -13,9 +13,6 @@ from gluerl.experiments.cli.assignments import keywords
 from gluerl.experiments.cli.command_list import print_studies
 from gluerl.experiments.cli.failures import reported
 from gluerl.experiments.cli.studies import studies
-from gluerl.initialisation import check_seed
-from gluerl.parameters import check_keywords, whole
-from gluerl.storage.files import output_folder
 
 
 def reproduce_command(
@@ -40,12 +37,5 @@ def reproduce_command(
         short = {"seed": seed, "steps": options.count("--steps", steps)}
         values = keywords([*(parameters or []), *(f"{key}={value}" for key, value in short.items() if value)])
 
-        out = out or Path("results", name)
-        study = partial(import_module(known[name].module).main, out)
-        check_keywords(name, study, values)
-        for each in calls.parameters(study):
-            if each.name in values and calls.wants_int(each):
-                value = values[each.name]
-                values[each.name] = check_seed(value) if each.name == "seed" else whole(each.name, value)
-        output_folder(out)
+        study = partial(import_module(known[name].module).main, out or Path("results", name))
         calls.call(name, study, (), values, "-p ")

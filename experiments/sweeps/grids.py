@@ -152,13 +152,14 @@ def _points(place: str, grid: Any, fingerprints: Fingerprints) -> list[dict[str,
         return [{}]
     if isinstance(grid, Sized) and not len(grid):
         raise ParameterError(f"{place} is empty. Give it a parameter with some values, or leave it out.")
-    known: dict[tuple[str, str], str | None] = {}
+    known: dict[tuple[str, str], object] = {}
 
     def described(name: object, value: Any, text: object = None) -> Value:
         if not isinstance(name, str):
             raise ParameterError(f"{place} must have the names of parameters as its keys; got {name!r}.")
         found = _describe(value, text, fingerprints)
-        if known.setdefault((name, found.label), found.fingerprint) != found.fingerprint:
+        identity = found.fingerprint, value is None
+        if known.setdefault((name, found.label), identity) != identity:
             raise ParameterError(
                 f"{place} has two different values of {name} that are both called {found.label}. "
                 f'Label them: "{name}": {{"first": ..., "second": ...}}.'

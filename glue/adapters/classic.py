@@ -121,5 +121,6 @@ def _ours(value: Any, what: str) -> Value:
 
 def _seed_attributes(plugin: Any, rng: Generator) -> None:
     """The codec's samples, and so most of their descendants, keep an unseeded `randGenerator = Random()`."""
-    for _, value in inspect.getmembers_static(plugin, lambda member: isinstance(member, random.Random)):
+    for name, value in inspect.getmembers_static(plugin, lambda member: isinstance(member, random.Random)):
         value.seed(draw_seed(rng))
+        getattr(plugin, "__dict__", {})[name] = value  # Files store what the instance holds, and nothing of its class.

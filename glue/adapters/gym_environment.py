@@ -25,6 +25,11 @@ class GymnasiumEnvironment(Named):
         if parameters and not self.owned:
             raise ParameterError(f"{source} is made already, so it cannot take {', '.join(parameters)}. Pass its id.")
         self.source, self.parameters = source, parameters
+        self.discount, self.episodic, self.observations = (
+            discount,
+            episodic,
+            observations,
+        )  # For checkpoints to compare.
         self.env: gymnasium.Env[Any, Any] = _make(source, parameters) if self.owned else source
         if not isinstance(self.env, gymnasium.Env):
             raise ProtocolError(f"from_gymnasium needs one gymnasium.Env, or an id; got {self.env!r}.")

@@ -9,7 +9,7 @@ from gluerl.adapters import from_classic, stand_ins
 from gluerl.adapters.classic_parser import TaskSpecParser
 from gluerl.adapters.classic_types import Action, Observation
 from gluerl.agents import RandomAgent, WatkinsQLambda
-from gluerl.environments import ShipSteering
+from gluerl.environments import ChainWalk, ShipSteering
 
 MIXED = (
     "VERSION RL-Glue-3.0 PROBLEMTYPE continuing DISCOUNTFACTOR .5 OBSERVATIONS INTS (2 0 POSINF) DOUBLES (UNSPEC .5) "
@@ -110,3 +110,13 @@ def test_another_rlglue_is_hidden_only_meanwhile(monkeypatch):
         import rlglue.types
     assert rlglue.types.Action is Action
     assert sys.modules["rlglue"] is other
+
+
+def test_a_checkpoint_keeps_the_generator_of_the_class(classic, tmp_path):
+    def wander(steps, **options):
+        agent = from_classic(classic.Wanderer)
+        return run(agent, ChainWalk(4), steps=steps, transitions=True, compile=False, **options)
+
+    wander(30, checkpoint=tmp_path / "run")
+    resumed = wander(90, checkpoint=tmp_path / "run")
+    assert resumed.transitions.action.tolist() == wander(90).transitions.action.tolist()

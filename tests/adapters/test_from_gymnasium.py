@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from gymnasium import spaces
 
-from gluerl import Box, Discrete, ParameterError, TaskError, check_environment, run
+from gluerl import Box, Discrete, ParameterError, StorageError, TaskError, check_environment, run
 from gluerl.adapters import from_gymnasium
 from gluerl.agents import RandomAgent, SarsaLambda, TileCoding, WatkinsQLambda
 
@@ -160,3 +160,11 @@ def test_gymnasium_is_needed_only_when_it_is_used():
     program = "import sys; sys.modules['gymnasium'] = None; import gluerl.adapters as a; a.from_gymnasium('Taxi')"
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert done.stderr.rstrip().endswith('Run: pip install "gluerl[gymnasium]"')
+
+
+@pytest.mark.parametrize("change", [{"discount": 0.5}, {"is_slippery": False}])
+def test_a_checkpoint_of_another_lake_is_refused(change, tmp_path):
+    options = {"steps": 20, "compile": False, "checkpoint": tmp_path / "run"}
+    run(RandomAgent(), from_gymnasium("FrozenLake-v1"), **options)
+    with pytest.raises(StorageError, match="belongs to another run"):
+        run(RandomAgent(), from_gymnasium("FrozenLake-v1", **change), **options)

@@ -64,8 +64,10 @@ STUDY = '''\
 
 At length."""
 from pathlib import Path
+from gluerl.experiments import output_folder, whole
 def main(out: Path, *, seed: int = 0, steps: int = 10, label: str = "plain") -> None:
-    (out / "got.txt").write_text(repr((seed, steps, label)))
+    seed, steps = whole("seed", seed, 0), whole("steps", steps)
+    (output_folder(out) / "got.txt").write_text(repr((seed, steps, label)))
 '''
 
 

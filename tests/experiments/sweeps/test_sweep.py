@@ -158,6 +158,7 @@ def test_values_without_names_are_told_apart():
         ({"agent": []}, "agent is empty"),
         ({"agent_grid": {"acton": [1]}}, r"Steady\(acton=1\).*Did you mean 'action'"),
         ({"agent": TDLambda, "agent_grid": {"alpha": [0.1, "big"]}}, r"TDLambda\(alpha=big\): alpha must be"),
+        ({"agent_grid": {"extra": [None, "None"]}}, "both called None"),
         ({"agent_grid": {}}, "agent_grid is empty"),
         ({"agent_grid": {"action": []}}, "agent_grid: action has no values"),
         ({"agent_grid": [1, 2]}, "agent_grid must"),
