@@ -1,14 +1,19 @@
 """State-dependent action sets: a task's optional `allowed(observation, action)`."""
 
 from types import MethodType
-from typing import Any
+from typing import Any, TypeAlias
 
+import numpy as np
 from numpy.random import Generator
+from numpy.typing import NDArray
 
+from gluerl.arrays import indices
 from gluerl.compilation.marker import compiled, is_compiled
 from gluerl.errors import ParameterError, ProtocolError
 from gluerl.parameters import require_function
 from gluerl.spaces import Discrete, Space
+
+Mask: TypeAlias = NDArray[np.bool_]
 
 NO_ACTION = "The task allows no action in {}. Only a terminal state may have none."
 
@@ -22,6 +27,32 @@ class OwnMethod:
 
     def __call__(self, observation: Any, action: int) -> Any:
         return self.function(self.owner, observation, action)
+
+
+@compiled
+class ActionTable:
+    """The `allowed` of a finite model."""
+
+    def __init__(self, table: Mask) -> None:
+        self.table = table
+
+    def __call__(self, observation: int, action: int) -> bool:
+        return bool(self.table[observation, action])
+
+
+def action_mask(allowed: Any, states: int, actions: int) -> Mask:
+    """A function of (state, action), or a table of its answers, as a new array [state, action]."""
+    if isinstance(allowed, ActionTable):
+        allowed = allowed.table
+    elif callable(allowed):
+        require_function("allowed", allowed, "state", "action")
+        allowed = [[bool(allowed(state, action)) for action in range(actions)] for state in range(states)]
+    mask = np.array(indices("allowed", allowed, 2, np.bool_))
+    if mask.shape != (states, actions):
+        raise ParameterError(
+            f"allowed must be a function, or a table of the shape {states, actions}; got {mask.shape}."
+        )
+    return mask
 
 
 def action_set(allowed: Any, actions: Space) -> Any:

@@ -1,12 +1,15 @@
 """Finite Markov decision processes, stored sparsely."""
 
+import copy
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from gluerl.action_sets import ActionTable, Mask, action_mask
 from gluerl.arrays import SLACK, distributions, finite_array, indices
-from gluerl.errors import ParameterError
+from gluerl.errors import ParameterError, TaskError
+from gluerl.initialisation import clean_up, initialise_environment
 from gluerl.markov_chains import discounted_sum, idle_states
 from gluerl.parameters import Configurable, real, whole
 from gluerl.spaces import Discrete, Floats
@@ -30,6 +33,8 @@ class FiniteModel(Configurable):
         discount: γ.
         start: The first state, or the probability of each.
         terminal: The states that end an episode when entered. Their own rows are not read.
+        allowed: A function of (state, action), or a table of its answers. The rows of the other pairs are not read,
+            and a state that allows no action is terminal.
 
     Attributes:
         states, actions: How many there are.
@@ -37,11 +42,18 @@ class FiniteModel(Configurable):
         rewards: The expected reward [s, a].
         endings: The chance of ending [s, a].
         start: The probability of each first state.
+        allowed: Whether a policy may take each [s, a]; and `restricted`, whether any is forbidden.
         first, probability, next_state, reward, terminal: The outcomes. Row i has those from first[i] to first[i + 1].
     """
 
     def __init__(
-        self, transitions: Any, rewards: Any, discount: float, start: ArrayLike = 0, terminal: ArrayLike = ()
+        self,
+        transitions: Any,
+        rewards: Any,
+        discount: float,
+        start: ArrayLike = 0,
+        terminal: ArrayLike = (),
+        allowed: Any = None,
     ) -> None:
         from scipy.sparse import coo_array, csr_array, issparse
 
@@ -71,7 +83,7 @@ class FiniteModel(Configurable):
             np.append(column[live], np.broadcast_to(rest, (len(ends), actions)))
             for column, rest in zip((state, action, matrix.data, matrix.col, reward), resting, strict=True)
         ]
-        self._store(states, actions, [*outcomes, np.isin(outcomes[3], ends)], discount, start)
+        self._store(states, actions, [*outcomes, np.isin(outcomes[3], ends)], discount, start, allowed)
 
     @classmethod
     def from_outcomes(
@@ -87,20 +99,29 @@ class FiniteModel(Configurable):
         terminal: ArrayLike = False,
         discount: float,
         start: ArrayLike = 0,
+        allowed: Any = None,
     ) -> "FiniteModel":
         """The model with these outcomes, in any order. The six arrays are broadcast together, and repeats add up."""
         model = cls.__new__(cls)
         outcomes = [state, action, probability, next_state, reward, terminal]
-        model._store(whole("states", states), whole("actions", actions), outcomes, discount, start)
+        model._store(whole("states", states), whole("actions", actions), outcomes, discount, start, allowed)
         return model
 
-    def _store(self, states: int, actions: int, outcomes: list[Any], discount: float, start: ArrayLike) -> None:
+    def _store(
+        self, states: int, actions: int, outcomes: list[Any], discount: float, start: ArrayLike, allowed: Any
+    ) -> None:
         from scipy.sparse import csr_array
 
         pairs = whole("states × actions", states * actions, 1, MOST_PAIRS)
         self.states, self.actions, self.discount = states, actions, real("discount", discount, 0, 1)
         self.start = _start(start, states)
         row, *columns = _by_row(states, actions, *outcomes)
+        self.allowed: Mask = np.broadcast_to(True, (states, actions))
+        if allowed is not None:
+            mask = action_mask(allowed, states, actions)
+            row, *columns = _within(mask, row, *columns)
+            self.allowed = mask | ~mask.any(axis=1, keepdims=True)  # A policy names an action in terminal states too.
+        self.restricted = not self.allowed.all()
         self.probability, self.next_state, self.reward, self.terminal = columns
         sums = np.bincount(row, self.probability, pairs)
         if (wrong := np.abs(sums - 1) > SLACK).any():
@@ -118,12 +139,17 @@ class FiniteModel(Configurable):
         self.transitions: Sparse = csr_array(parts, shape=(pairs, states))
         self.transitions.sum_duplicates()
         self.transitions.eliminate_zeros()
-        for array in self.start, self.rewards, self.endings, self.first, *columns:
+        for array in self.start, self.rewards, self.endings, self.allowed, self.first, *columns:
             array.flags.writeable = False  # They must go on agreeing with one another.
 
     @property
     def task(self) -> TaskSpec:
-        return TaskSpec(Discrete(self.states), Discrete(self.actions), self.discount, bool(self.terminal.any()))
+        spaces, allowed = (Discrete(self.states), Discrete(self.actions)), ActionTable(self.allowed)
+        return TaskSpec(*spaces, self.discount, bool(self.terminal.any()), allowed=allowed if self.restricted else None)
+
+    def uniform_policy(self) -> Floats:
+        """π[s, a] for the allowed actions, all equally likely."""
+        return np.asarray(self.allowed / self.allowed.sum(axis=1, keepdims=True))
 
     def moves(self, policy: Floats) -> Sparse:
         """P_π(s, s′) = Σ_a π[s, a] P(s′|s, a)."""
@@ -145,10 +171,19 @@ class FiniteModel(Configurable):
         table = finite_array("rewards", rewards)
         if table.shape not in ((self.states,), self.rewards.shape):
             raise ParameterError(f"rewards need the shape {(self.states,)} or {self.rewards.shape}; got {table.shape}.")
-        model = FiniteModel.__new__(FiniteModel)
-        vars(model).update(vars(self))
+        model = copy.copy(self)
         model.rewards = np.broadcast_to(table.reshape(self.states, -1).copy(), self.rewards.shape)
         model.reward = np.repeat(model.rewards, np.diff(self.first))
+        return model
+
+    def with_allowed(self, allowed: Any) -> "FiniteModel":
+        """The same model, with only those of its actions that `allowed` admits."""
+        mask = action_mask(allowed, self.states, self.actions) & self.allowed
+        if np.array_equal(mask, self.allowed):
+            return self
+        pairs = np.divmod(np.repeat(np.arange(mask.size), np.diff(self.first)), self.actions)
+        outcomes, model = [*pairs, self.probability, self.next_state, self.reward, self.terminal], copy.copy(self)
+        model._store(self.states, self.actions, outcomes, self.discount, self.start, mask)
         return model
 
     def __repr__(self) -> str:
@@ -160,10 +195,8 @@ def _by_row(
 ) -> list[NDArray[Any]]:
     """New arrays of the possible outcomes, sorted by row: the row, probability, next state, reward and terminal."""
     state, action = indices("state", state, states, np.int32), indices("action", action, actions, np.int32)
-    probability, next_state = (
-        finite_array("probability", probability),
-        indices("next_state", next_state, states, np.int32),
-    )
+    probability = finite_array("probability", probability)
+    next_state = indices("next_state", next_state, states, np.int32)
     if probability.min(initial=0) < 0:
         raise ParameterError(f"Probabilities cannot be negative; got {probability.min():g}.")
     rest = probability, next_state, finite_array("reward", reward), indices("terminal", terminal, 2, np.bool_)
@@ -178,6 +211,17 @@ def _by_row(
     return [column[order] for column in (row, *others)]
 
 
+def _within(mask: Mask, *columns: NDArray[Any]) -> list[NDArray[Any]]:
+    """The columns of `_by_row`, with each forbidden pair staying put, and an ending wherever no action is allowed."""
+    kept, forbidden = mask.ravel()[columns[0]], np.flatnonzero(~mask)
+    resting: tuple[Any, ...] = forbidden, 1.0, forbidden // mask.shape[1], 0.0, False
+    places = np.searchsorted(columns[0][kept], forbidden)
+    row, probability, next_state, reward, terminal = (
+        np.insert(column[kept], places, rest) for column, rest in zip(columns, resting, strict=True)
+    )
+    return [row, probability, next_state, reward, terminal | ~np.asarray(mask.any(axis=1))[next_state]]
+
+
 def _start(start: ArrayLike, states: int) -> Floats:
     chances = finite_array("start", start)
     if not chances.ndim:
@@ -187,10 +231,30 @@ def _start(start: ArrayLike, states: int) -> Floats:
     return distributions("start", chances)
 
 
-def model_of(value: Any) -> FiniteModel:
-    """A model, or that of an environment."""
-    if not isinstance(value, type) and callable(getattr(value, "model", None)):
-        value = value.model()
-    if not isinstance(value, FiniteModel):
-        raise ParameterError(f"Expected a FiniteModel, or an environment with a model() method; got {value!r:.80}.")
-    return value
+def model_of(source: Any) -> FiniteModel:
+    """A model; or that of an environment, held to the actions that its task allows."""
+    has_model = not isinstance(source, type) and callable(getattr(source, "model", None))
+    model = source.model() if has_model else source
+    if not isinstance(model, FiniteModel):
+        raise ParameterError(f"Expected a FiniteModel, or an environment with a model() method; got {model!r:.80}.")
+    if not hasattr(source, "env_init") or (task := _task_of(source, model)).allowed is None:
+        return model
+    if (task.observations, task.actions) != (Discrete(model.states), Discrete(model.actions)):
+        raise TaskError(
+            f"The task's allowed actions are for {task.observations} and {task.actions}, but its model is {model}. "
+            "Pass the model itself, with an allowed= of its own."
+        )
+    return model.with_allowed(task.allowed)
+
+
+def _task_of(environment: Any, model: FiniteModel) -> TaskSpec:
+    """Only `env_init` tells the task. A copy is asked, since the environment may be in the middle of a run."""
+    try:
+        spare = copy.deepcopy(environment, {id(model): model})
+    except TypeError as error:
+        raise ParameterError(
+            f"{type(environment).__name__} cannot be copied, to ask which actions it allows: {error}. Pass its model()."
+        ) from None
+    task = initialise_environment(spare, np.random.SeedSequence(0), np.random.default_rng(0))
+    clean_up(None, spare)
+    return task

@@ -10,6 +10,7 @@ from gluerl import Agent, TaskSpec, compiled
 from gluerl.agents.features import Features
 from gluerl.agents.planning.policy_evaluation import probabilities
 from gluerl.agents.policies.fixed import count_actions, require_alike
+from gluerl.agents.policies.softmax import draw
 from gluerl.agents.tabular_agent import TabularAgent
 from gluerl.initialisation import initialisation
 from gluerl.spaces import Floats
@@ -78,16 +79,13 @@ class TabularApprentice(Apprentice):
 
     def prepare(self) -> None:
         actions = count_actions("An apprentice", self.task)
-        self.sums = np.cumsum([probabilities(agent.policy, actions) for agent in self.policies], axis=2)
+        self.chances = np.array([probabilities(agent.policy, actions) for agent in self.policies])
 
     def first_action(self, observation: int) -> int:
         return self.agent_step(0.0, observation)
 
     def agent_step(self, reward: float, observation: int) -> int:
-        draw, action = self.rng.random(), 0
-        while action < self.sums.shape[2] - 1 and draw >= self.sums[self.drawn, observation, action]:
-            action += 1
-        return action
+        return draw(self.chances[self.drawn, observation], self.chances.shape[2], self.rng)
 
     def agent_end(self, reward: float) -> None:
         pass

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from gluerl import Discrete, ParameterError, TaskSpec, Transitions
+from gluerl.action_sets import action_mask
 from gluerl.agents.demonstrations.clones import Classifier, Controller, LinearScores, RegressedScores
 from gluerl.agents.features import Features
 from gluerl.agents.features.usual import fitted
@@ -65,7 +66,7 @@ def most_frequent(samples: Transitions, states: int, actions: int, allowed: Any)
     pairs = whole("states × actions", states * actions, 1, MOST_PAIRS)
     counts = np.bincount(samples.observation * actions + samples.action, minlength=pairs).reshape(states, actions)
     if allowed is not None:
-        counts[np.array([[not allowed(state, action) for action in range(actions)] for state in range(states)])] = -1
+        counts[~action_mask(allowed, states, actions)] = -1
     best = counts == counts.max(axis=1, keepdims=True)
     return np.asarray(best / best.sum(axis=1, keepdims=True))
 

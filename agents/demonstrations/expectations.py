@@ -7,8 +7,7 @@ import numpy as np
 from gluerl import FiniteModel, ParameterError, TaskError, TaskSpec, Transitions
 from gluerl.agents.features import Features
 from gluerl.agents.features.usual import fitted
-from gluerl.agents.planning.policy_evaluation import probabilities
-from gluerl.agents.policies.tabular import policy_table, require_fit
+from gluerl.agents.planning.policy_evaluation import probabilities, table_for
 from gluerl.agents.tabular_agent import TabularAgent
 from gluerl.finite_model import model_of
 from gluerl.markov_chains import discounted_sum
@@ -32,7 +31,8 @@ def feature_expectations(
         features: Left out, they are tabular for Discrete observations and tile-coded for a Box.
         gamma: The task's discount, unless given.
     """
-    task = source if isinstance(source, TaskSpec) else model_of(source).task
+    source = source if isinstance(source, TaskSpec) else model_of(source)
+    task = source if isinstance(source, TaskSpec) else source.task
     encoder, gamma = fitted(features, task.observations), discount(gamma, task)
     if isinstance(teacher, Transitions):
         return sampled(checked_transitions(teacher, task)[0], encoder, gamma)
@@ -50,9 +50,7 @@ def discount(gamma: float | None, task: TaskSpec) -> float:
 def teacher_table(teacher: Any, model: FiniteModel) -> Any:
     if hasattr(teacher, "agent_init") and not isinstance(teacher, TabularAgent):
         raise ParameterError("Record this teacher's demonstrations first: run(..., transitions=True).transitions.")
-    table = policy_table(teacher.policy if isinstance(teacher, TabularAgent) else teacher)
-    require_fit(table, model.states, model.actions)
-    return table
+    return table_for(model, teacher)
 
 
 def discounted_visits(model: FiniteModel, table: Any, gamma: float) -> Floats:

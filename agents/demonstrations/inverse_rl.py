@@ -30,7 +30,7 @@ def inverse_rl(
     """Find the reward R(s) under which the teacher is optimal by the widest margins.
 
         maximise    Σ t(s) − λ Σ u(s)
-        subject to  0 ≤ t(s) ≤ (P*(s) − P_a(s)) V   for each a but the teacher's
+        subject to  0 ≤ t(s) ≤ (P*(s) − P_a(s)) V   for each allowed a but the teacher's
                     |R(s)| ≤ u(s) ≤ R_max,   where R = (I − γP*) V
 
     The paper's unknown is R. With V in its place no inverse is needed, and the programme stays sparse.
@@ -49,10 +49,12 @@ def inverse_rl(
     if model.actions == 1:
         raise TaskError("With only one action, a teacher's choices say nothing about the reward.")
     chosen = probabilities(_actions(teacher, model), model.actions)
-    moves, one, others = model.moves(chosen), eye_array(n, format="csr"), np.flatnonzero(chosen == 0)
+    rivals = (chosen == 0) & model.allowed
+    moves, one, others = model.moves(chosen), eye_array(n, format="csr"), np.flatnonzero(rivals)
     margins, reward = moves[others // model.actions] - model.transitions[others], one - gamma * moves
     rows: Any = [[-margins, one[others // model.actions], None], [reward, None, -one], [-reward, None, -one]]
     bounds = np.repeat([(-np.inf, np.inf), (0, np.inf), (0, 1)], n, axis=0)  # Of V, t and u, in units of R_max.
+    bounds[n + np.flatnonzero(~rivals.any(axis=1))] = 0  # Where the teacher has no choice, there is no margin.
     solution, objective = maximise(np.repeat([0, 1, -penalty], n), block_array(rows), bounds)
     rewards = r_max * np.asarray(reward @ solution[:n])
     rewards[np.abs(rewards) < 1e-9 * r_max] = 0.0

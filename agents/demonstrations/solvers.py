@@ -99,7 +99,7 @@ class ByPlanning:
         if weights.any():
             table = expectations.teacher_table(self.planner(self.model.with_rewards(self.phi @ weights)), self.model)
         else:
-            table = np.full(self.model.rewards.shape, 1 / self.model.actions)
+            table = self.model.uniform_policy()
         return TabularAgent(table), expectations.discounted_visits(self.model, table, self.gamma) @ self.phi
 
 

@@ -31,6 +31,7 @@ class ModelAgent(Agent):
     """
 
     default_period = 10
+    honours_allowed = False
     epsilon = Setting(real, 0, 1)
 
     def __init__(
@@ -53,7 +54,7 @@ class ModelAgent(Agent):
         """The plan's action."""
 
     def agent_init(self, task: TaskSpec, rng: Generator) -> None:
-        if task.allowed is not None:
+        if task.allowed is not None and not self.honours_allowed:
             raise TaskError(f"{type(self).__name__} needs a task that allows every action in every state.")
         learns = isinstance(self.model, LearnedModel)
         empty = learns and not self.model.samples

@@ -26,6 +26,8 @@ class CertaintyEquivalence(ModelAgent):
         plan: The latest result of `value_iteration`.
     """
 
+    honours_allowed = True
+
     def __init__(
         self,
         model: CountedModel | None = None,
@@ -40,7 +42,7 @@ class CertaintyEquivalence(ModelAgent):
         super().__init__(model or CountedModel(), update_every, warm_up, epsilon, explorer)
 
     def setup(self, task: TaskSpec) -> None:
-        given = self.learned.gamma
+        self.learned.task, given = task, self.learned.gamma
         self.gamma = given if given is not None else NEARLY_ONE if task.discount == 1 else task.discount
 
     def replan(self) -> None:

@@ -71,4 +71,5 @@ class CountedModel(LearnedModel):
             terminal=np.append(terminal, np.zeros_like(idle)),
             discount=next(each for each in (gamma, self.gamma, self.task.discount) if each is not None),
             start=self._starts / self._starts.sum(),
+            allowed=self.task.allowed,
         )

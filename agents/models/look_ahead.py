@@ -86,6 +86,8 @@ class LookAhead(ModelAgent):
     def replan(self) -> None:
         if self.finite:
             table = self.learned.model(self._discount) if isinstance(self.learned, CountedModel) else self.learned
+            if table.restricted:
+                raise TaskError("LookAhead needs a model that allows every action in every state. Use value_iteration.")
             self._first = table.first[:-1].reshape(table.states, -1)
             self._last_outcome = table.first[1:].reshape(table.states, -1) - 1
             self._outcomes = table.next_state, table.reward, table.terminal

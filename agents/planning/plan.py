@@ -20,7 +20,7 @@ class Plan(TabularAgent):
     Attributes:
         policy: The action in each state, or the probabilities that were evaluated.
         values: V[s].
-        q: Q[s, a].
+        q: Q[s, a], with −∞ for an action that is not allowed.
         iterations: The sweeps of value iteration, or the policies evaluated.
     """
 
@@ -31,9 +31,15 @@ class Plan(TabularAgent):
         return f"<Plan: policy {self.policy}, values {self.values}>"
 
 
+def rewards_on_offer(model: FiniteModel) -> Floats:
+    """r(s, a), with −∞ for an action that is not allowed, so that no max picks it."""
+    return np.where(model.allowed, model.rewards, -np.inf) if model.restricted else model.rewards
+
+
 def look_ahead(model: FiniteModel, values: Floats) -> Floats:
     """Q(s, a) = r(s, a) + γ Σ P(s′|s, a) V(s′)."""
-    return np.asarray(model.rewards + model.discount * (model.transitions @ values).reshape(model.rewards.shape))
+    following = (model.transitions @ values).reshape(model.rewards.shape)
+    return np.asarray(rewards_on_offer(model) + model.discount * following)
 
 
 def greedy(q: Floats, slack: float = 0.0) -> NDArray[np.bool_]:

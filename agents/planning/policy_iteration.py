@@ -19,12 +19,11 @@ def policy_iteration(model: FiniteModel, policy: ArrayLike | None = None) -> Pla
 
     Args:
         model: A finite model, or an environment that has one.
-        policy: The first action in each state. Left out, it is 0, or with γ = 1 one that leads to an ending.
+        policy: The first action in each state. Left out, the lowest allowed, or with γ = 1 one that leads to an ending.
     """
     model = model_of(model)
     if policy is None:
-        anything = np.ones(model.rewards.shape, np.bool_)
-        policy = ending_policy(model, anything) if model.discount == 1 else np.zeros(model.states, np.int64)
+        policy = ending_policy(model, model.allowed) if model.discount == 1 else model.allowed.argmax(axis=1)
     plan, seen = policy_evaluation(model, policy), set()
     if plan.policy.ndim != 1:
         raise ParameterError("policy_iteration starts from one action for each state, not from probabilities.")

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from gluerl import Discrete, ParameterError, TaskError, TaskSpec, compiled
 from gluerl.agents.policies.fixed import Policy, count_actions
+from gluerl.agents.policies.softmax import draw
 from gluerl.arrays import distributions, finite_array, indices
 from gluerl.finite_model import MOST_PAIRS
 
@@ -51,11 +52,7 @@ class TabularPolicy(Policy):
 
     def act(self, observation: int, rng: Generator) -> int:
         if self.random:
-            draw = rng.random()
-            for action in range(self.chances.shape[1]):
-                draw -= self.chances[observation, action]
-                if draw < 0.0:
-                    return action
+            return draw(self.chances[observation], self.chances.shape[1], rng)
         return int(self.choices[observation])
 
     def probability(self, observation: int, action: int) -> float:

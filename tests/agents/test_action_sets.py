@@ -3,9 +3,23 @@
 import numpy as np
 import pytest
 
-from gluerl import Box, Discrete, GlueError, ProtocolError, TaskSpec, check_environment, load, run, save
-from gluerl.agents import QLearning, RandomAgent, Sarsa, StateActionFeatures
+from gluerl import Box, Discrete, FiniteModel, GlueError, ProtocolError, TaskSpec, check_environment, load, run, save
+from gluerl.agents import (
+    CertaintyEquivalence,
+    CountedModel,
+    LookAhead,
+    QLearning,
+    RandomAgent,
+    Sarsa,
+    StateActionFeatures,
+    apprenticeship,
+    inverse_rl,
+    policy_evaluation,
+    policy_iteration,
+    value_iteration,
+)
 from gluerl.agents.policies import UniformDiscrete
+from gluerl.environments import FiniteEnvironment
 from gluerl.protocol.hosted import HostedEnvironment
 from support.dense_control import Nim
 from support.plugins import Rightward, Scripted, plain
@@ -70,6 +84,61 @@ def test_checkpoints_and_saved_agents_keep_the_set(tmp_path):
     assert loaded.action_values(2).tolist() == whole.action_values(2).tolist()
 
 
+class ModelledNim(Nim):
+    """Its model leaves the action set out, and in it taking too many sticks would win at no cost."""
+
+    def __init__(self, discount=1):
+        super().__init__()
+        self.discount = discount
+
+    def model(self):
+        left = np.arange(8)[:, None] - [1, 2, 3]
+        return FiniteModel(np.eye(8)[left.clip(0)], -1.0 * (left >= 0), self.discount, start=7, terminal=[0])
+
+
+@pytest.mark.parametrize("planner", [value_iteration, policy_iteration])
+@pytest.mark.parametrize("discount", [1, 0.5])
+def test_a_planner_keeps_to_the_environments_actions(planner, discount):
+    plan = planner(world := ModelledNim(discount))
+    assert plan.values[1:] == pytest.approx([-sum(discount**t for t in range(moves)) for moves in MOVES_NEEDED])
+    assert plan.q[1].tolist() == [-1, -np.inf, -np.inf]
+    assert run(plan, world, episodes=1, compile=False).steps == 3
+
+
+def test_planning_leaves_a_running_environment_as_it_is():
+    run(RandomAgent(), world := ModelledNim(), steps=1, compile=False)
+    left = world.left
+    value_iteration(world)
+    assert world.left == left < 7
+
+
+def test_the_policy_that_is_evaluated_by_default_is_uniform_over_the_allowed_actions():
+    assert policy_evaluation(ModelledNim()).values[:4] == pytest.approx([0, -1, -1.5, -1 - 2.5 / 3])
+
+
+def test_forbidden_pairs_need_no_outcomes_and_a_state_without_actions_is_terminal():
+    outcomes = {"state": [0, 0, 1], "action": [0, 1, 1], "probability": 1, "next_state": [1, 2, 2], "reward": [1, 2, 4]}
+    model = FiniteModel.from_outcomes(3, 2, discount=1, allowed=[[1, 1], [0, 1], [0, 0]], **outcomes)
+    assert value_iteration(model).values.tolist() == [5, 4, 0]
+    result = run(RandomAgent(), FiniteEnvironment(model), episodes=50)
+    assert (result.speed, set(result.episode_returns)) == ("compiled", {2, 5})
+
+
+def test_counted_models_keep_to_the_set():
+    seen = run(RandomAgent(), Nim(), steps=500, transitions=True, compile=False)
+    run(agent := CertaintyEquivalence(CountedModel(1.0)), Nim(), steps=1000, compile=False)
+    for plan in value_iteration(CountedModel().fit(seen.transitions, seen.task)), agent.plan:
+        assert (-plan.values[1:]).tolist() == MOVES_NEEDED  # A pair that is never tried would be worth 0.
+
+
+def test_methods_that_learn_from_a_teacher_keep_to_the_set():
+    teacher = value_iteration(world := ModelledNim(0.5))
+    recovered = inverse_rl(world, teacher, penalty=0)
+    explained = policy_evaluation(world.model().with_rewards(recovered.rewards), teacher)
+    assert explained.values[1:] == pytest.approx(recovered.values[1:])
+    assert run(apprenticeship(world, teacher), world, episodes=20, compile=False).steps == 3 * 20
+
+
 def nothing_allowed(agent):
     task = TaskSpec(Discrete(1), Discrete(2), allowed=lambda observation, action: False)
     run(agent, Scripted(task, 0), steps=1, compile=False)
@@ -82,6 +151,9 @@ def nothing_allowed(agent):
         (lambda: TaskSpec(Discrete(1), Box(0, 1), allowed=ODD.allowed), "needs Discrete actions"),
         (lambda: nothing_allowed(Sarsa()), "allows no action in 0"),
         (lambda: nothing_allowed(RandomAgent()), "allows no action in 0"),
+        (lambda: policy_evaluation(ModelledNim(), [2] * 8), "action 2 in state 1, where it is not allowed"),
+        (lambda: ModelledNim().model().with_allowed([True] * 3), r"table of the shape \(8, 3\)"),
+        (lambda: run(LookAhead(CountedModel()), Nim(), steps=1), "allows every action"),
         (lambda: HostedEnvironment(Nim(), None, False).env_init(None), "cannot carry"),
     ],
 )

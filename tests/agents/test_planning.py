@@ -52,6 +52,13 @@ def test_without_a_discount_the_plan_still_arrives(planner, legend, value):
     assert run(plan, grid, episodes=1, max_episode_steps=50, compile=False).episode_returns.tolist() == [value]
 
 
+@pytest.mark.parametrize(("loss", "value", "action"), [(-2, 0, 0), (-0.25, 0.75, 1)])
+def test_without_a_discount_waiting_does_not_escape_the_loss_behind_a_gain(loss, value, action):
+    wait_or_go = np.eye(3)[[[0, 1], [2, 2], [2, 2]]]
+    plan = value_iteration(FiniteModel(wait_or_go, [[0, 1], [loss, loss], [0, 0]], 1, terminal=[2]))
+    assert (plan.values.tolist(), plan.policy[0]) == ([value, loss, 0], action)
+
+
 def test_returns_that_do_not_exist_are_refused():
     for planner in value_iteration, policy_iteration, policy_evaluation:
         with pytest.raises(TaskError, match="singular"):
