@@ -49,26 +49,34 @@ class NStepSarsa(ActionValueAgent):
     def agent_start(self, observation: Any) -> int:
         action = super().agent_start(observation)
         self.window.clear()
-        self.window.push(self.x, self.row)
+        if self.learning:
+            self.window.push(self.x, self.row)
         return action
 
     def agent_step(self, reward: float, observation: Any) -> int:
         action = self.take(self.choose(observation))
-        if self.learning:
+        if self.window.count:  # Nothing is stored while frozen.
             self.window.pay(reward)
+        if self.learning:
             self.window.push(self.x, self.row)
             self.learn_until(self.n - 1)
             self.clock.steps += 1
         return action
 
     def agent_end(self, reward: float) -> None:
-        if self.learning:
+        if self.window.count:
             self.window.pay(reward)
-            self.learn_until(0)
+            self.agent_cutoff()
             self.clock.steps += 1
 
     def agent_cutoff(self) -> None:
         self.learn_until(0)
+        self.window.clear()
+
+    def agent_freeze(self, frozen: bool) -> None:
+        if frozen:
+            self.agent_cutoff()
+        super().agent_freeze(frozen)
 
     def learn_until(self, pending: int) -> None:
         while self.window.paid > pending:

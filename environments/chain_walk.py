@@ -59,6 +59,7 @@ class ChainWalk(Environment):
         start: int | None = None,
     ) -> None:
         self.states, self.goals, self.slip, self.discount, self.start = states, goals, slip, discount, start
+        self.state = 0
         self._derive()
 
     def _derive(self) -> None:
@@ -67,7 +68,7 @@ class ChainWalk(Environment):
         self.first_state = -1 if self.start is None else whole("start", self.start, 0, last)
         self.pay = np.zeros(self.states)
         self.pay[indices("goals", goals, self.states)] = 1.0
-        self.state = 0
+        self.state = min(self.state, last)
 
     def env_init(self, rng: Generator) -> TaskSpec:
         self.rng, self.state = rng, 0

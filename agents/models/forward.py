@@ -104,8 +104,6 @@ class ForwardModel(RegressionModel):
                 "A linear model needs Box actions, and Ridge with no features: ForwardModel(). "
                 "Plan with any other by LookAhead."
             )
-        if 0 in self.dynamics:
-            fit.refresh()
         if 0 not in self.dynamics or fit.rank < len(fit.weights):
             raise UndeterminedError(
                 "The linear model is singular: the transitions are too few, or an observation or action is constant "

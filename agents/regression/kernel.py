@@ -23,9 +23,6 @@ class KernelRegression(Regressor):
         width: ℓ, for all inputs or for each. Left out, it is each input's standard deviation.
         ridge: ε: the variance of the noise, relative to that of the function.
         kernel: Your own k: a function of two arrays of rows that returns the matrix of all their pairs.
-
-    Attributes:
-        weights: (K + εI)⁻¹y, with a column for each target.
     """
 
     most_samples = 10_000
@@ -40,6 +37,12 @@ class KernelRegression(Regressor):
         self.kernel = None if kernel is None else require_function("kernel", kernel, "rows", "others")
         if width is not None and kernel is not None:
             raise ParameterError("width belongs to the Gaussian kernel. With a kernel of your own, leave it out.")
+
+    @property
+    def weights(self) -> Floats:
+        """(K + εI)⁻¹y, with a column for each target."""
+        self.refresh()
+        return self._weights
 
     def similarity(self, rows: Floats, others: Floats) -> Floats:
         from scipy.spatial.distance import cdist
@@ -75,7 +78,7 @@ class KernelRegression(Regressor):
                 f"{', or the kernel is not positive definite' * (self.kernel is not None)}. Raise ridge."
             )
         self._factor: Floats = np.block([[self._factor, np.zeros(side.T.shape)], [side, corner]]) if known else corner
-        self.weights = cho_solve((self._factor, True), self.targets, check_finite=False)
+        self._weights: Floats = cho_solve((self._factor, True), self.targets, check_finite=False)
 
     def evaluate(self, queries: Floats) -> Floats:
         batches = blocks(len(queries), self.samples)

@@ -31,8 +31,6 @@ class Ridge(Regressor):
             them encodes all samples anew.
 
     Attributes:
-        weights: θ, with a column for each target.
-        rank: That of ΦᵀΦ + εI. It is `len(weights)` if the samples settle every weight.
         encoder: The copy of the features that is fitted to the ranges.
     """
 
@@ -43,6 +41,18 @@ class Ridge(Regressor):
             raise ParameterError(f"space must be a Box or a Discrete, and serves only to fit features; got {space!r}.")
         self.encoder: Features | None = None
         self._encoded = 0
+
+    @property
+    def weights(self) -> Floats:
+        """θ, with a column for each target."""
+        self.refresh()
+        return self._weights
+
+    @property
+    def rank(self) -> int:
+        """That of ΦᵀΦ + εI. It is `len(weights)` if the samples settle every weight."""
+        self.refresh()
+        return self._rank
 
     def design(self, inputs: Floats) -> Floats:
         """Φ."""
@@ -67,7 +77,7 @@ class Ridge(Regressor):
             block = np.hstack([self.design(self.inputs[rows]), self.targets[rows]])
             self._triangle = dtpqrt(0, min(32, columns), self._triangle, block)[0]
         triangle, targets = np.hsplit(self._triangle[:size], [size])
-        self.weights, self.rank, self._units = _least_norm(triangle, targets, self.samples)
+        self._weights, self._rank, self._units = _least_norm(triangle, targets, self.samples)
 
     def _fit_encoder(self, known: int) -> bool:
         """Whether the features have changed."""

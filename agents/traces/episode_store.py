@@ -106,9 +106,9 @@ class EpisodeStore:
         x, action = self.phi(t), self.action(t)
         learner.add(x, action, alpha * (target - learner.value(x, action)))
 
-    def defer(self, x: FeatureVector, step: float, action: int = 0) -> None:
+    def defer(self, x: FeatureVector, step: float) -> None:
         """Store the increment θ += step · φ, for `apply_notes` to make."""
-        self.push(x, action)
+        self.push(x)
         self.pay(0.0)
         self.set_note(self.count - 1, step)
 

@@ -1,28 +1,63 @@
-"""What Monte Carlo methods remember about states, or about state-action pairs."""
+"""The Monte Carlo update, for the values of states or of state-action pairs."""
+
+from typing import Any
 
 import numpy as np
 
-from gluerl import compiled
+from gluerl import Discrete, ParameterError, TaskError, compiled
+from gluerl.agents.features.base import MOST_WEIGHTS
+from gluerl.agents.traces.episode_store import EpisodeStore
+from gluerl.agents.traces.linear_learner import LinearLearner
+from gluerl.parameters import choice, flag
+from gluerl.spaces import Space
+
+
+def visit_parameters(visits: str, average: bool, alpha: Any) -> tuple[str, bool]:
+    if flag("average", average) and alpha is not None:
+        raise ParameterError("With average=True the step size is 1/N. Leave out alpha, or average.")
+    return choice("visits", visits, ("every", "first")), bool(average)
 
 
 @compiled
 class Visits:
-    """For each of `size` keys: whether this episode has been there, and how many returns it has averaged."""
+    """Learns from the returns of every visit or of each episode's first, by a given step size or by their mean.
 
-    def __init__(self, size: int) -> None:
-        self.last_episode, self.returns = np.zeros(size, np.int64), np.zeros(size, np.int64)
-        self.episode = 1
+    Args:
+        actions: 1 for state values.
+    """
 
-    def next_episode(self) -> None:
+    def __init__(
+        self, store: EpisodeStore, learner: LinearLearner, space: Space, actions: int, visits: str, average: bool
+    ) -> None:
+        self.store, self.learner, self.actions = store, learner, actions
+        self.first_only, self.average = visits == "first", average
+        keys = space.n * actions if isinstance(space, Discrete) else 0
+        if self.first_only and not 0 < keys <= MOST_WEIGHTS:
+            raise TaskError(
+                f"First visits need Discrete observations, and at most {MOST_WEIGHTS:,} values to learn, "
+                f'but the task has {space}. Use visits="every".'
+            )
+        if average and not (store.x.binary and store.x.full and store.x.capacity == 1):
+            raise ParameterError("average=True needs tabular features or aggregated states. Give an alpha instead.")
+        self.episode, self.last_episode = 0, np.zeros(keys * self.first_only, np.int64)
+        self.returns = np.zeros(learner.size * learner.actions * average, np.int64)  # N, for each weight.
+
+    def key(self, observation: Any, action: int = 0) -> int:
+        """What to store a step under. Only first visits read it, and they have Discrete observations."""
+        return int(observation) * self.actions + action if isinstance(observation, (int, np.int64)) else 0
+
+    def learn(self, alpha: float, gamma: float) -> None:
+        """θ += α(G − θᵀφ)φ, for the stored steps in order."""
+        store, learner = self.store, self.learner
+        store.note_returns(learner, gamma)
         self.episode += 1
-
-    def first(self, key: int) -> bool:
-        """Record a visit, and say whether it is this episode's first."""
-        first = self.last_episode[key] != self.episode
-        self.last_episode[key] = self.episode
-        return bool(first)
-
-    def averaging_step(self, key: int) -> float:
-        """Count one more return, and give the step size 1/N that keeps their mean."""
-        self.returns[key] += 1
-        return 1.0 / int(self.returns[key])
+        for t in range(store.paid):
+            if self.first_only:
+                if self.last_episode[store.key(t)] == self.episode:
+                    continue
+                self.last_episode[store.key(t)] = self.episode
+            if self.average:
+                weight = store.phi(t).index(0) * learner.actions + store.action(t)
+                self.returns[weight] += 1
+                alpha = 1.0 / int(self.returns[weight])
+            store.learn(learner, t, store.note(t), alpha)

@@ -61,6 +61,16 @@ def test_a_cutoff_bootstraps_loses_no_update_and_leaks_nothing(cls):
     assert values() == pytest.approx([first, 8, 4, 52])
 
 
+@every([agents.MonteCarlo, agents.MonteCarloControl, agents.NStepSarsa, agents.NStepTD, agents.LambdaReturn])
+def test_freezing_in_mid_episode_cuts_off_the_returns_under_way(cls):
+    agent = cls(alpha=1)
+    agent.agent_init(TaskSpec(Discrete(4), Discrete(1)), np.random.default_rng(0))
+    agent.agent_start(0), agent.agent_step(2.0, 1)
+    agent.agent_freeze(True), agent.agent_step(3.0, 2), agent.agent_freeze(False)
+    agent.agent_step(5.0, 3), agent.agent_end(7.0)
+    assert agent.weights.tolist() == [[2, 0, 0, 7]]
+
+
 @every([cls for cls in CLASSES if issubclass(cls, LinearAgent) and cls.__name__ not in SPECIAL])
 def test_it_keeps_to_the_allowed_actions_and_learns_nothing_while_frozen(cls):
     run(agent := cls(), Nim(gust=0.3), steps=200, max_episode_steps=4, compile=False)

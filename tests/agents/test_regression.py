@@ -183,3 +183,11 @@ def test_bad_samples_are_refused_and_the_fit_stays(kind, inputs, targets, messag
 def test_mistakes_are_named(attempt, message):
     with pytest.raises(ParameterError, match=message):
         attempt()
+
+
+def test_the_weights_follow_an_update():
+    line = Ridge().fit([0], [1]).update([1], [3])
+    assert line.rank == 2
+    assert_allclose(line.update([2], [8]).weights[:, 0], np.polyfit([0, 1, 2], [1, 3, 8], 1)[::-1])
+    kernel = KernelRegression(ridge=1, kernel=lambda a, b: a @ b.T).fit([[1, 0]], [4]).update([[0, 1]], [6])
+    assert_allclose(kernel.weights[:, 0], [2, 3])

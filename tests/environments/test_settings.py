@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from gluerl import ParameterError, ProtocolError
-from gluerl.environments import EpisodicPuddleWorld, MountainCar, PuddleWorld, RandomWalk, ShipSteering
+from gluerl.environments import ChainWalk, EpisodicPuddleWorld, MountainCar, PuddleWorld, RandomWalk, ShipSteering
 
 PI = math.pi
 
@@ -124,3 +124,9 @@ def test_an_illegal_action_is_refused(started, environment, actions):
         with pytest.raises(ProtocolError, match=f"{type(environment).__name__}'s .*action") as caught:
             started(environment).env_step(action)
         assert str(caught.value).endswith(f"got {action}.")
+
+
+def test_moving_the_chains_goals_leaves_the_walker_where_it_is(started):
+    chain = started(ChainWalk(20, slip=0, start=10))
+    chain.goals = [10]
+    assert chain.env_step(1)[:2] == (1, 11)
