@@ -221,7 +221,7 @@ def test_look_ahead_climbs_the_mountain_on_a_model_of_random_steps():
     ids=lambda each: type(each).__name__,
 )
 def test_the_agents_conform(agent, environment):
-    check_agent(agent, environment, compile=False)
+    assert "seeding" in check_agent(agent, environment, compile=False).passed
 
 
 @pytest.mark.parametrize(

@@ -64,7 +64,7 @@ def test_goals_and_walls_are_worth_nothing_in_the_model():
 
 
 def test_it_keeps_the_protocol():
-    check_environment(Gridworld(MAZE, slip=0.1))
+    assert "compiled" in check_environment(Gridworld(MAZE, slip=0.1)).passed
 
 
 @pytest.mark.parametrize(
