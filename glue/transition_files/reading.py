@@ -20,7 +20,7 @@ from gluerl.transition_files.cells import Column
 from gluerl.transition_files.delimited import Delimited
 
 PARQUET = (".parquet", ".pq")
-BLOCK = 2**17
+BLOCK = 2**15
 """Rows that are interleaved at a time, few enough to stay in the processor's cache."""
 
 
