@@ -13,11 +13,11 @@ from benchmarks.machine import keep_to_one_core
 from benchmarks.tables import fallback, figure, nanoseconds, table
 from benchmarks.timing import Bench
 
-SECONDS, ROUNDS = 0.04, 3
+SECONDS, ROUNDS = 0.03, 3
 KEY = (
-    "CPU nanoseconds a step on one core, with construction and initialisation; episodes are cut off at {episode:,} "
-    "steps. A speed in bold is not the one that its column should have. The sweep has {seeds} runs and one worker. "
-    "Over sockets, both plug-ins are clients in threads. The last column compares `run` with that of {first}."
+    "CPU nanoseconds a step on one core, of which up to about a sixth is the cost of starting. Episodes are cut off "
+    "at {episode:,} steps. A speed in bold is not the one that its column should have. The sweep has {seeds} runs and "
+    "one worker. Over sockets, both plug-ins are clients in threads. The ratio is of `run`'s time to that of {first}."
 )
 
 
@@ -50,6 +50,9 @@ def survey(bench: Bench, kind: str, caption: str, more: dict[str, Callable[[Case
     peers.present("Gymnasium")
     labels = [label for label in CASES[kind] if bench.only.lower() in label.lower()]
     labels = bench.pick(labels, labels[:1])
+    if not labels:
+        print(f"No case has {bench.only!r} in its name.\n")
+        return
     with ProcessPoolExecutor(cpu_count()) as pool:  # Compiling takes most of the time, so all the cores share it.
         list(pool.map(partial(fill_cache, kind), labels))
     keep_to_one_core()

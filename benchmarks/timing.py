@@ -64,18 +64,18 @@ def timed(work: Callable[..., Any], *arguments: Any, clock: Callable[[], float] 
 
 
 def sized(work: Callable[[int], Any], seconds: float) -> Job:
-    """Time `work(steps)`, with as many steps as take about so long, or enough to dwarf the cost of starting."""
+    """Time `work(steps)`, with as many steps as take about so long, or so that starting is a sixth of the time."""
 
     def duration(steps: int) -> float:
         return min(timed(work, steps)().seconds for _ in range(2))  # One may have compiled, or collected garbage.
 
     work(steps := 8)
-    taken = duration(steps)
-    goal = max(seconds, min(30 * taken, 5 * seconds))
-    while taken < goal / 4:
-        steps = int(steps * min(100, goal / 3 / max(taken, 1e-6)))
+    taken = start = duration(steps)
+    goal = max(seconds, 6 * start)
+    while taken < goal / 3:
+        steps = int(steps * min(100, goal / 2 / max(taken - start, start / 10, 1e-6)))
         taken = duration(steps)
-    return timed(work, int(steps * max(1, goal / taken)))
+    return timed(work, max(8, int(steps * (goal - start) / (taken - start))))
 
 
 @dataclass(frozen=True)
