@@ -111,10 +111,12 @@ class ActionValueAgent(LinearAgent):
     def learn(self, target: float, decay: float) -> None:
         """δ = target − Q(s, a);   mark φ(s, a);   θ += αδe;   e ← decay · e."""
         if self.learning:
-            delta = target - self.learner.value(self.x, self.row)
-            self.learner.mark(self.x, self.row)
-            self.learner.update(self.step_size() * delta)
-            self.learner.decay(decay)
+            learner = self.learner
+            if decay or learner.traced_count:
+                learner.update(self.step_size() * (target - learner.value_and_mark(self.x, self.row)))
+                learner.decay(decay)
+            else:  # e is φ(s, a) now, and 0 afterwards.
+                learner.add(self.x, self.row, self.step_size() * (target - learner.value(self.x, self.row)))
             self.clock.steps += 1
 
     def take(self, action: int) -> int:

@@ -5,11 +5,13 @@ from typing import Any, cast
 
 from numpy.random import Generator
 
-from gluerl import Agent, Discrete, ParameterError, ProtocolError, TaskSpec, compiled
+from gluerl import Agent, ParameterError, ProtocolError, TaskSpec, compiled
 from gluerl.agents.approximators.base import Approximator, approximator_parameter
 from gluerl.agents.approximators.gradient_learner import GradientLearner, Unencoded
 from gluerl.agents.defaults import Chosen
-from gluerl.agents.features import Features, FeatureVector, OneHot, TileCoding
+from gluerl.agents.features import Features, FeatureVector
+from gluerl.agents.features.base import feature_map
+from gluerl.agents.features.usual import fitted
 from gluerl.agents.schedules import Clock, Scheduled, scheduled
 from gluerl.agents.traces import LinearLearner
 from gluerl.checked import accepts_tuples, observation_check
@@ -22,11 +24,9 @@ AS_ITS_FEATURES_DO = property(lambda agent: accepts_tuples(agent.encoder))
 
 
 def features_parameter(name: str, value: Any) -> Features | None:
-    if value is None or isinstance(value, Features):
-        return value
     if isinstance(value, Approximator):
         raise ParameterError(f"{type(value).__name__} is not a feature map. Pass it as approximator=...")
-    raise ParameterError(f"{name} must be a feature map, such as TileCoding(tilings=8, tiles=8); got {value!r}.")
+    return None if value is None else feature_map(name, value)
 
 
 @compiled
@@ -53,13 +53,12 @@ class LinearAgent(Agent):
         self.initial_value, self.approximator = real("initial_value", initial_value), approximator
 
     def agent_init(self, task: TaskSpec, rng: Generator) -> None:
-        default: Any = OneHot if isinstance(task.observations, Discrete) else TileCoding
-        if self.approximator is not None:
-            if self.features is not None:
-                raise ParameterError("An approximator takes the place of features. Give one or the other.")
-            default = Unencoded
-        self.encoder: Features = copy.copy(self.features) or default()  # Agents may share one feature map.
-        self.encoder.setup(task.observations)
+        if self.approximator is None:
+            self.encoder: Features = fitted(self.features, task.observations)
+        elif self.features is None:
+            self.encoder = cast(Features, Unencoded(task.observations))
+        else:
+            raise ParameterError("An approximator takes the place of features. Give one or the other.")
         self.x, self.x_next = self.encoder.vector(), self.encoder.vector()
         self.task, self.rng, self.clock, self.learning = task, rng, Clock(), True
         if left_out(self.alpha):

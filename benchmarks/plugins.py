@@ -73,8 +73,7 @@ class OwnSarsa(Agent):
         return best
 
     def learn(self, target):
-        delta = target - self.learner.value(self.x, self.action)
-        self.learner.mark(self.x, self.action)
+        delta = target - self.learner.value_and_mark(self.x, self.action)
         self.learner.update(0.5 / 8 * delta)
         self.learner.decay(0.9)
 

@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 
 from gluerl import Discrete, Environment, FiniteModel, ProtocolError, Step, TaskSpec, compiled
 from gluerl.environments.drawing import INK, axes_or_new, columns, draw_path
-from gluerl.environments.settings import Source, or_none
-from gluerl.parameters import whole
+from gluerl.environments.settings import Source
+from gluerl.parameters import optional, whole
 from gluerl.spaces import Floats
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ class Baird(Environment):
         start: The state in which every episode begins.
     """
 
-    start = Source(or_none(whole), 0, LOWER)
+    start = Source(optional, whole, 0, LOWER)
 
     def __init__(self, start: int | None = None) -> None:
         self.start = start

@@ -11,8 +11,8 @@ from gluerl import Discrete, Environment, ProtocolError, Step, TaskSpec, compile
 from gluerl.engine import NEVER
 from gluerl.environments.drawing import GOAL, axes_or_new, columns, draw_path
 from gluerl.environments.geometry import along, clip, wrap
-from gluerl.environments.settings import Source, State, box, exactly, or_none, state
-from gluerl.parameters import Setting, choice, real, whole
+from gluerl.environments.settings import Source, State, box, exactly, state
+from gluerl.parameters import Setting, choice, optional, real, whole
 from gluerl.spaces import Floats
 
 if TYPE_CHECKING:
@@ -72,9 +72,9 @@ class Bicycle(Environment):
         cutoff: Cut off each episode after this many steps. Lagoudakis & Parr's rides last at most 72,000.
     """
 
-    start = Source(or_none(random_or_state))
+    start = Source(optional, random_or_state)
     noise = Setting(real, 0)
-    cutoff = Source(or_none(whole))
+    cutoff = Source(optional, whole)
 
     def __init__(self, start: ArrayLike | str | None = None, noise: float = 0.02, cutoff: int | None = None) -> None:
         self.start, self.noise, self.cutoff = start, noise, cutoff

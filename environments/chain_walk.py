@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike
 from gluerl import Discrete, Environment, FiniteModel, ProtocolError, Step, TaskSpec, compiled
 from gluerl.arrays import indices
 from gluerl.environments.drawing import GOAL, INK, axes_or_new, columns, draw_walk
-from gluerl.environments.settings import Source, or_none
+from gluerl.environments.settings import Source
 from gluerl.finite_model import MOST_PAIRS
-from gluerl.parameters import Setting, real, whole
+from gluerl.parameters import Setting, optional, real, whole
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -45,8 +45,8 @@ class ChainWalk(Environment):
     """
 
     states = Source(whole, 1, MOST_PAIRS // 2)
-    goals = Source(or_none(_states))
-    start = Source(or_none(whole), 0)
+    goals = Source(optional, _states)
+    start = Source(optional, whole, 0)
     slip = Setting(real, 0, 1)
     discount = Setting(real, 0, 1)
 

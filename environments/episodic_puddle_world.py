@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 from gluerl import Discrete, Environment, ProtocolError, Step, TaskSpec, compiled
 from gluerl.environments.geometry import Point, along, clip, row
 from gluerl.environments.puddles import GOAL_EDGE, RANGES, STRIDE, depths, draw_puddles, in_goal
-from gluerl.environments.settings import Source, box, exactly, or_none, state
-from gluerl.parameters import Setting, real
+from gluerl.environments.settings import Source, box, exactly, state
+from gluerl.parameters import Setting, optional, real
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -36,7 +36,7 @@ class EpisodicPuddleWorld(Environment):
         noise: The standard deviation of the noise on each axis.
     """
 
-    start = Source(or_none(state), RANGES)
+    start = Source(optional, state, RANGES)
     noise = Setting(real, 0)
 
     def __init__(self, start: ArrayLike | None = None, noise: float = 0.01) -> None:

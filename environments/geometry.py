@@ -10,7 +10,8 @@ Point: TypeAlias = tuple[float, float]
 
 
 def clip(value: float, low: float, high: float) -> float:
-    return low if value < low else high if value > high else value
+    value = low if value < low else value
+    return high if value > high else value
 
 
 def along(limits: Range, fraction: float) -> float:

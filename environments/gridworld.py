@@ -11,9 +11,9 @@ from gluerl import Discrete, Environment, ParameterError, ProtocolError, Step, T
 from gluerl.engine import NEVER
 from gluerl.environments import drawing
 from gluerl.environments.grid_map import FLOOR, START, WALL, parse_map, read_map
-from gluerl.environments.settings import Source, or_none
+from gluerl.environments.settings import Source
 from gluerl.finite_model import FiniteModel, Ints
-from gluerl.parameters import Setting, flag, real, whole
+from gluerl.parameters import Setting, flag, optional, real, whole
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -59,8 +59,8 @@ class Gridworld(Environment):
     slip = Setting(real, 0, 1)
     discount = Setting(real, 0, 1)
     continuing = Source(flag)
-    start = Source(or_none(whole), 0)
-    cutoff = Source(or_none(whole))
+    start = Source(optional, whole, 0)
+    cutoff = Source(optional, whole)
 
     def __init__(
         self,

@@ -11,8 +11,8 @@ from gluerl import Discrete, Environment, ProtocolError, Step, TaskSpec, compile
 from gluerl.engine import NEVER
 from gluerl.environments.drawing import GOAL, GROUND, INK, axes_or_new, columns, draw_path
 from gluerl.environments.geometry import along, clip
-from gluerl.environments.settings import Source, box, exactly, or_none, state
-from gluerl.parameters import Setting, choice, real, whole
+from gluerl.environments.settings import Source, box, exactly, state
+from gluerl.parameters import Setting, choice, optional, real, whole
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -24,7 +24,7 @@ RANGES = {"position": (WALL, SUMMIT), "velocity": (-TOP_SPEED, TOP_SPEED)}
 RANDOM_START = ((-0.6, -0.4), (0.0, 0.0))
 
 
-@compiled(boundscheck=False)
+@compiled(boundscheck=False, constants=("moves_by_old_velocity",))
 class MountainCar(Environment):
     """Drive out of a valley, in a car too weak to climb the hill without a run-up.
 
@@ -44,10 +44,10 @@ class MountainCar(Environment):
         cutoff: Cut off each episode after this many steps.
     """
 
-    start = Source(or_none(state), RANGES)
+    start = Source(optional, state, RANGES)
     update_order = Source(choice, ("standard", "lecture"))
     summit_reward = Setting(real)
-    cutoff = Source(or_none(whole))
+    cutoff = Source(optional, whole)
 
     def __init__(
         self,
@@ -79,9 +79,8 @@ class MountainCar(Environment):
     def env_step(self, action: int) -> Step:
         if not 0 <= action < 3:
             raise ProtocolError("MountainCar's actions are 0, 1 and 2; got {}.", action)
-        throttle = float(action) - 1.0
-        velocity = self.velocity + ENGINE * throttle - GRAVITY * math.cos(3.0 * self.position)
-        velocity = clip(velocity, -TOP_SPEED, TOP_SPEED)
+        slope, throttle = math.cos(3.0 * self.position), float(action) - 1.0
+        velocity = clip(self.velocity + ENGINE * throttle - GRAVITY * slope, -TOP_SPEED, TOP_SPEED)
         position = clip(self.position + (self.velocity if self.moves_by_old_velocity else velocity), WALL, SUMMIT)
         if position == WALL and velocity < 0.0:
             velocity = 0.0

@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 
 from gluerl import Discrete, Environment, FiniteModel, ProtocolError, Step, TaskSpec, compiled
 from gluerl.environments.drawing import GOAL, INK, axes_or_new, columns, draw_walk
-from gluerl.environments.settings import Source, or_none
-from gluerl.parameters import Setting, real, whole
+from gluerl.environments.settings import Source
+from gluerl.parameters import Setting, optional, real, whole
 from gluerl.spaces import Floats
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ class RandomWalk(Environment):
     """
 
     states = Source(whole)
-    start = Source(or_none(whole), 0)
+    start = Source(optional, whole, 0)
     jump = Setting(whole, 1, 2**31)
     left_reward = Setting(real)
     right_reward = Setting(real)

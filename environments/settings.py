@@ -1,13 +1,13 @@
 """Parameters that the tasks share: start states and cut-offs."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 
 from gluerl.environments.geometry import Range
 from gluerl.errors import ParameterError
-from gluerl.parameters import Setting, optional, real
+from gluerl.parameters import Setting, real
 from gluerl.spaces import Box
 
 Value = TypeVar("Value")
@@ -32,11 +32,6 @@ class Source(Setting[Value]):
             except ParameterError:
                 vars(instance).update(before)
                 raise
-
-
-def or_none(check: Callable[..., Value]) -> Callable[..., Value | None]:
-    """The same check, letting None through."""
-    return lambda name, value, *limits: optional(name, value, check, *limits)
 
 
 def state(name: str, value: Any, ranges: Ranges) -> State:

@@ -11,8 +11,8 @@ from gluerl import Box, Discrete, Environment, ProtocolError, Step, TaskSpec, co
 from gluerl.engine import NEVER
 from gluerl.environments.drawing import GOAL, WATER, axes_or_new, columns, draw_path
 from gluerl.environments.geometry import Point, along, clip, segments_meet, wrap
-from gluerl.environments.settings import Ranges, Source, State, box, exactly, or_none, state
-from gluerl.parameters import choice, whole
+from gluerl.environments.settings import Ranges, Source, State, box, exactly, state
+from gluerl.parameters import choice, optional, whole
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -65,8 +65,8 @@ class ShipSteering(Environment):
 
     field = Source(choice, tuple(FIELDS))
     actions = Source(choice, ("continuous", "discrete"))
-    start = Source(or_none(uniform_or_state))
-    cutoff = Source(or_none(whole))
+    start = Source(optional, uniform_or_state)
+    cutoff = Source(optional, whole)
 
     def __init__(
         self,

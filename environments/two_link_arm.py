@@ -11,8 +11,8 @@ from gluerl import Box, Environment, ProtocolError, Step, TaskSpec, compiled
 from gluerl.engine import NEVER
 from gluerl.environments.drawing import GOAL, INK, axes_or_new, columns, draw_path
 from gluerl.environments.geometry import Point, clip, wrap
-from gluerl.environments.settings import Source, box, or_none, state
-from gluerl.parameters import Setting, real, whole
+from gluerl.environments.settings import Source, box, state
+from gluerl.parameters import Setting, optional, real, whole
 from gluerl.spaces import Floats
 
 if TYPE_CHECKING:
@@ -57,8 +57,8 @@ class TwoLinkArm(Environment):
     friction = Setting(real, 0, 2)  # More would make the equations too stiff for the tick.
     gravity = Setting(real, 0, 100)
     lap = Setting(real, 0.5)
-    start = Source(or_none(state), JOINTS)
-    cutoff = Source(or_none(whole))
+    start = Source(optional, state, JOINTS)
+    cutoff = Source(optional, whole)
 
     def __init__(
         self,

@@ -23,7 +23,7 @@ class Held:
 class Unencoded:
     """Stands in the place of a feature map, and hands observations on as they are."""
 
-    def setup(self, space: Space) -> None:
+    def __init__(self, space: Space) -> None:
         self.space = space
 
     def vector(self) -> Held:
@@ -51,6 +51,7 @@ class GradientLearner:
             )
         self.approximator, self.actions, self.offset, self.diverged = approximator, actions, offset, False
         self.e, self.gradient = np.zeros_like(self.theta), np.zeros_like(self.theta)
+        self.traced_count = len(self.theta)  # Any entry may carry a trace.
 
     def value(self, x: Held, action: int = 0) -> float:
         value = float(self.approximator.value(self.theta, x.observation, action))
@@ -69,6 +70,11 @@ class GradientLearner:
     def mark(self, x: Held, action: int = 0, amount: float = 1.0) -> None:
         """e += amount · ∇Q(s, a)."""
         self.add_gradient(self.e, x, action, amount)
+
+    def value_and_mark(self, x: Held, action: int = 0, amount: float = 1.0) -> float:
+        value = self.value(x, action)
+        self.mark(x, action, amount)
+        return value
 
     def add(self, x: Held, action: int, step: float) -> None:
         """θ += step · ∇Q(s, a)."""

@@ -14,10 +14,12 @@ from gluerl.agents.features.inputs import each_axis, entries, ranges, reader, wi
 from gluerl.agents.features.vector import FeatureVector, index_type
 from gluerl.arrays import finite_array
 from gluerl.parameters import real, whole
+from gluerl.rows import sum_rows
 from gluerl.spaces import Floats, Space
 
 MOST_TILINGS = 1024
 MOST_TILES = 2**62
+ROUNDED_UP = 1 + 2**-51  # So that a number on a border falls in the upper tile, however the scale was rounded.
 
 
 @compiled(boundscheck=False, constants=("active", "dimensions", "tabulated"))
@@ -65,10 +67,10 @@ class TileCoding(Features):
         box = ranges(self, space, margin=0.5)
         m = self.active = self.tilings
         self.reader, self.dimensions, self.tabulated = reader(space), box.size, self.offsets is None
-        self.origin, self.width = box.low.copy(), widths(box)
         self.wraps = np.isin(np.arange(box.size), self.wrap)
         self.span = np.array([round(count * m, 9) for count in self._tiles(box.size)])  # In m-ths of a tile, as are:
         self.shifts = self._shifts(box.size)
+        self.origin, self.scale = box.low.copy(), self.span / widths(box) * ROUNDED_UP
         reach = self.span + self.shifts.max(axis=0) * ~self.wraps
         cells = [math.ceil(round(length / m, 12)) or 1 for length in reach]
         self.size = m * math.prod(cells)
@@ -91,7 +93,7 @@ class TileCoding(Features):
         tables[0] += np.arange(m) * math.prod(cells)
         self.table = np.concatenate(tables).astype(index_type(self.size)).ravel()  # An axis's share of each index.
         self.first_slot = np.cumsum([0, *map(len, tables[:-1])]).astype(np.uint32)
-        self.rows = np.zeros(len(cells), np.uint32)
+        self.slots = FeatureVector(len(self.table) // m, len(cells), binary=True, full=True)
 
     def encode(self, observation: Any, x: FeatureVector) -> None:
         point = self.reader.point(observation)
@@ -100,14 +102,9 @@ class TileCoding(Features):
         if not self.tabulated:
             self.work_out(point, x)
             return
-        rows, table, indices = self.rows, self.table, x.indices
         for axis in range(self.dimensions):
-            rows[axis] = (int(self.first_slot[axis]) + int(self.position(point[axis], axis))) * self.active
-        for tiling in range(self.active):
-            index = 0
-            for axis in range(self.dimensions):
-                index += int(table[int(rows[axis]) + tiling])
-            indices[tiling] = index
+            self.slots.indices[axis] = int(self.first_slot[axis]) + int(self.position(point[axis], axis))
+        sum_rows(self.slots, self.table, self.active, x.indices)
 
     def work_out(self, point: Any, x: FeatureVector) -> None:
         indices, shifts = x.indices, self.shifts
@@ -121,15 +118,13 @@ class TileCoding(Features):
 
     def position(self, number: float, axis: int) -> Any:
         """How far along the axis a number lies, in m-ths of a tile."""
-        fraction = (number - self.origin[axis]) / self.width[axis]
-        if not 0.0 <= fraction <= 1.0:
-            fraction = self.bring_within(fraction, axis)
-        return fraction * self.span[axis]
+        position = (number - self.origin[axis]) * self.scale[axis]
+        return position if 0.0 <= position <= self.span[axis] else self.bring_within(number, position, axis)
 
-    def bring_within(self, fraction: float, axis: int) -> float:
-        if not math.isfinite(fraction):
-            raise ProtocolError("TileCoding cannot place {} on axis {}.", fraction, axis)
-        return fraction % 1.0 if self.wraps[axis] else min(max(fraction, 0.0), 1.0)
+    def bring_within(self, number: float, position: float, axis: int) -> Any:
+        if not math.isfinite(position):
+            raise ProtocolError("TileCoding cannot place {} on axis {}.", number, axis)
+        return position % self.span[axis] if self.wraps[axis] else min(max(position, 0.0), self.span[axis])
 
     def _shifts(self, dimensions: int) -> Floats:
         m = self.tilings

@@ -20,10 +20,16 @@ def epsilon_greedy(
     q: Floats, actions: int, good_enough: float, epsilon: float, rng: Generator, restricted: bool = False
 ) -> int:
     """With probability ε any action; otherwise one of those whose value is `good_enough`, all equally likely."""
+    choice, best, ties = 0, q[0], 0
+    for action in range(actions):  # Without branches, which the processor could not predict.
+        choice, best = action if q[action] > best else choice, max(best, q[action])
+        ties += int(q[action] >= good_enough)
     if epsilon > 0.0 and rng.random() < epsilon:
-        if not restricted:
-            return int(rng.random() * actions)
-        good_enough = ANY_ALLOWED
+        return any_of(q, actions, ANY_ALLOWED, rng) if restricted else int(rng.random() * actions)
+    return choice if ties == 1 else any_of(q, actions, good_enough, rng)
+
+
+def any_of(q: Floats, actions: int, good_enough: float, rng: Generator) -> int:
     choice = ties = 0
     for action in range(actions):
         if q[action] >= good_enough:

@@ -10,7 +10,9 @@ from numpy.typing import ArrayLike
 from gluerl import DivergedError, ParameterError, ProtocolError, TaskError, compiled
 from gluerl.agents.features.base import MOST_WEIGHTS, Features
 from gluerl.agents.features.vector import FeatureVector
+from gluerl.compilation.marker import unaliased
 from gluerl.parameters import choice, whole
+from gluerl.rows import sum_rows
 from gluerl.spaces import Floats
 
 TRACES = ("accumulating", "replacing", "clearing")
@@ -19,7 +21,7 @@ NEGLIGIBLE_TRACE = 1e-12
 RUNAWAY = 1e100  # Far beyond any real update, and early enough that no weight has overflowed.
 
 
-@compiled(boundscheck=False, constants=("actions",))
+@compiled(boundscheck=False, constants=("actions", "replacing"))
 class LinearLearner:
     """θ and e over a feature map, with one copy of the features for each action.
 
@@ -43,8 +45,9 @@ class LinearLearner:
             )
         self.table = np.zeros(2 * count)  # uᵢ at 2i and êᵢ at 2i + 1, where i = feature · actions + action.
         self.s, self.c = 1.0, 0.0
+        self.sums = np.zeros(2 * self.actions)  # Room for uᵀφ and êᵀφ, for each action.
         self.traced = np.zeros(count + 1, np.uint32)  # The entries that may carry a trace.
-        self.is_traced = np.zeros(count, np.uint8)
+        self.is_traced = np.zeros(count, np.bool_)
         self.traced_count = 0
         self.cancellation = 0.0  # The largest C·ê that a u has had to offset.
         self.offset: float | None = None  # Added to every value.
@@ -59,16 +62,18 @@ class LinearLearner:
             i = x.index(k) * self.actions + action
             u += table[2 * i] * x.value(k)
             e += table[2 * i + 1] * x.value(k)
-        if self.offset is not None:
-            u += self.offset
-        return float(u + self.c * e)
+        return self.combine(u, e)
 
+    @unaliased
     def values(self, x: FeatureVector, out: Floats) -> None:
         """Write θᵀφ(s, a) for every action into `out`."""
         if len(out) != self.actions:
             raise ProtocolError("There are {} action values, but room for {}.", self.actions, len(out))
+        self.require(x, 0)
+        sums = self.sums
+        sum_rows(x, self.table, 2 * self.actions, sums)
         for action in range(self.actions):
-            out[action] = self.value(x, action)
+            out[action] = self.combine(sums[2 * action], sums[2 * action + 1])
 
     def trace_dot(self, x: FeatureVector, action: int = 0) -> float:
         """eᵀφ(s, a)."""
@@ -81,26 +86,33 @@ class LinearLearner:
 
     def tolerance(self, value: float) -> float:
         """How far rounding may have moved a value. Values that are closer than this tie."""
-        return 1e-14 * (self.cancellation + 100.0 * abs(value))
+        return 1e-14 * self.cancellation + 1e-12 * abs(value)
 
     def mark(self, x: FeatureVector, action: int = 0, amount: float = 1.0) -> None:
         """e += amount · φ(s, a), or the replacing form of it."""
+        self.value_and_mark(x, action, amount)
+
+    def value_and_mark(self, x: FeatureVector, action: int = 0, amount: float = 1.0) -> float:
+        """`value` and `mark`, in one pass over the features."""
         self.require(x, action)
         table, traced, is_traced = self.table, self.traced, self.is_traced
-        c, unit, count, replacing = self.c, amount / self.s, self.traced_count, self.replacing
+        c, unit = self.c, amount / self.s
+        count = max(self.traced_count, 0)  # Spares compiled code the tests for a[-1].
         self.cancellation = max(self.cancellation, abs(c * unit))
+        u = e = 0.0
         for k in range(x.count):
             i = x.index(k) * self.actions + action
             before = table[2 * i + 1]
-            after = unit if replacing else before + unit * x.value(k)
-            table[2 * i] -= c * (after - before)
-            table[2 * i + 1] = after
+            after = unit if self.replacing else before + unit * x.value(k)
+            u, e = u + table[2 * i] * x.value(k), e + before * x.value(k)
+            table[2 * i], table[2 * i + 1] = table[2 * i] - c * (after - before), after
             traced[count] = i  # Kept only if it is new: cheaper than a branch that is hard to predict.
-            count += 1 - int(is_traced[i])
-            is_traced[i] = 1
+            count += int(not is_traced[i])
+            is_traced[i] = True
         self.traced_count = count
         if self.clearing:
             self.clear_others(x, action)
+        return self.combine(u, e)
 
     def update(self, step: float) -> None:
         """θ += step · e."""
@@ -151,6 +163,12 @@ class LinearLearner:
     def traces(self) -> Floats:
         """A copy of e, one row an action."""
         return (self.s * self.table[1::2]).reshape(self.size, self.actions).T
+
+    def combine(self, u: float, e: float) -> float:
+        """θᵀφ, from uᵀφ and êᵀφ."""
+        if self.offset is not None:
+            u += self.offset
+        return float(u + self.c * e)
 
     def fold(self) -> None:
         table, traced, is_traced, c, s = self.table, self.traced, self.is_traced, self.c, self.s

@@ -8,8 +8,8 @@ from numba.core import types
 from numba.core.imputils import impl_ret_borrowed
 from numba.extending import intrinsic, overload
 
-from gluerl import values
-from gluerl.compilation import idioms_numpy, idioms_rng  # noqa: F401  (The second registers itself with Numba.)
+from gluerl import rows, values
+from gluerl.compilation import idioms_numpy, idioms_rng, idioms_rows  # noqa: F401  (The second registers itself with Numba.)
 from gluerl.compilation.kinds import Kind
 from gluerl.compilation.sources import Source, source_of
 from gluerl.interfaces import Step
@@ -98,6 +98,7 @@ ALWAYS: dict[Any, Any] = {
     Step: step,
     values.numbers: numbers,
     values.fresh_array: fresh_array,
+    rows.sum_rows: idioms_rows.sum_rows,
     reversed: backwards,
     any: any_of,
     all: all_of,

@@ -57,6 +57,14 @@ class InlineOnly(JITCodeLibrary):  # type: ignore[misc]
         self._finalized = True
 
 
+class Unaliased(InlineOnly):
+    """Inlining keeps `noalias` only for accesses that it can trace to an argument, so these are optimised first."""
+
+    def _optimize_final_module(self) -> None:
+        passes, builder = self._codegen._module_pass_manager()
+        passes.run(self._final_module, builder)
+
+
 class EntryPoint(JITCodeLibrary):  # type: ignore[misc]
     def __init__(self, name: str) -> None:
         super().__init__(cpu_target.target_context.codegen(), name)

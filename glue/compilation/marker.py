@@ -7,6 +7,7 @@ from typing import TypeVar, overload
 from gluerl.errors import ParameterError
 
 Class = TypeVar("Class", bound=type)
+Function = TypeVar("Function", bound=Callable[..., object])
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,12 @@ def compiled(
         return cls
 
     return mark if cls is None else mark(cls)
+
+
+def unaliased(method: Function) -> Function:
+    """Promise that what a method writes through one argument, it reaches by no other path. It saves reading again."""
+    method.unaliased = True  # type: ignore[attr-defined]
+    return method
 
 
 def options(cls: type) -> Options | None:

@@ -18,7 +18,7 @@ from numba.core.untyped_passes import ExtractByteCode, InlineClosureLikes
 
 from gluerl.compilation import refusals
 from gluerl.compilation.kinds import Kind
-from gluerl.compilation.libraries import EntryPoint, InlineOnly
+from gluerl.compilation.libraries import EntryPoint, InlineOnly, Unaliased
 from gluerl.compilation.objects import Object, Widths
 from gluerl.compilation.sources import MISSING, SOURCES, Source
 
@@ -32,7 +32,7 @@ class Unit:
         self.flags = flags = compiler.Flags()
         flags.nrt, flags.boundscheck, flags.no_cfunc_wrapper = True, source.boundscheck, True
         flags.no_compile = flags.no_cpython_wrapper = flags.forceinline = not entry
-        flags.release_gil = not gil
+        flags.release_gil, flags.noalias = not gil, hasattr(source.function, "unaliased")
         contexts = cpu_target.typing_context, cpu_target.target_context
         self.state: Any = compiler.CompilerBase(*contexts, None, arguments, None, flags, {}).state
         _typing.append(self)
@@ -53,7 +53,8 @@ class Unit:
     def lower(self) -> Any:
         """Make the machine code, and return Numba's record of it."""
         if not self.state.cr and not self.refusal:
-            self.state.library = (EntryPoint if self.entry else InlineOnly)(self.source.digest)
+            library = EntryPoint if self.entry else Unaliased if self.flags.noalias else InlineOnly
+            self.state.library = library(self.source.digest)
             builder = compiler.DefaultPassBuilder
             typed = builder.define_typed_pipeline(self.state).passes[1:]
             try:

@@ -107,7 +107,7 @@ def test_with_frozen_weights_pengs_two_views_agree(kind):
     def freeze(agent):
         agent.learner.weights = np.random.default_rng(2).normal(size=agent.weights.shape)
         frozen = copy.deepcopy(agent.learner)
-        agent.learner.value, textbook.theta = frozen.value, frozen.weights.ravel()
+        agent.learner.value, agent.learner.values, textbook.theta = frozen.value, frozen.values, frozen.weights.ravel()
 
     features, world, phis, limit = setting(kind)
     agent = PengQLambda(features, alpha=ALPHA, gamma=GAMMA, lambda_=LAMBDA, epsilon=EPSILON)

@@ -30,7 +30,7 @@ def test_any_sequence_of_operations_equals_the_dense_one(traces, seed):
             x.add(index, 1.0 if features.binary else rng.normal())
         action, step = rng.integers(3), rng.normal()
         factor = rng.choice([0, 0.01, 0.5, 0.9, 1, 3.8], p=[0.02, 0.05, 0.3, 0.3, 0.13, 0.2])
-        learner.mark(x, action)
+        assert learner.value_and_mark(x, action) == pytest.approx(theta[action] @ x.dense(), rel=1e-8, abs=1e-6)
         dense.mark(e, x.dense(), action, traces)
         learner.update(step)
         learner.add(x, action, 0.5)

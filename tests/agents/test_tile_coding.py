@@ -52,6 +52,13 @@ def test_the_usual_offsets_given_by_hand_make_the_same_tiles(wrap):
     assert np.array_equal(usual.fitted(SQUARE).matrix(points), given.fitted(SQUARE).matrix(points))
 
 
+def test_a_number_on_a_border_falls_in_the_upper_tile():
+    for tiles in range(1, 30):
+        for side in range(1, 12):
+            space, coding = Box([0], [tiles * side]), TileCoding(1, tiles)
+            assert [active(coding, space, (tile * side,))[0] for tile in range(tiles)] == list(range(tiles))
+
+
 def test_any_offset_moves_the_borders():
     coding = TileCoding(tiles=2, offsets=[0, 0.3])  # Borders at 0.5; and at 0.35 and 0.85.
     tiles = [active(coding, Box(0, 1), [s]) for s in (0.34, 0.36, 0.51, 0.86)]
