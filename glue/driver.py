@@ -7,7 +7,7 @@ from contextlib import closing
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from gluerl.engine import Engine
-from gluerl.errors import GlueError
+from gluerl.errors import CompileError, GlueError
 from gluerl.measurements import Measurements
 from gluerl.progress import Progress
 from gluerl.recording import Records
@@ -48,6 +48,8 @@ class Driver:
             self.measurements.take(self.agent, loop.steps, loop.episodes)
         except GlueError as error:
             error.result = self.result()
+            if isinstance(error, CompileError):  # Its message names the line at fault, which our frames would bury.
+                raise error.with_traceback(None) from None
             raise
         return self.result()
 

@@ -44,6 +44,10 @@ class ProtocolError(GlueError, ValueError):
 class CompileError(GlueError, TypeError):
     """A `@compiled` class holds something that cannot become machine code."""
 
+    def _render_traceback_(self) -> list[str]:
+        """What IPython shows in the place of a traceback. The message already names the line at fault."""
+        return [f"{type(self).__name__}: {self}"]
+
 
 class DivergedError(GlueError, ArithmeticError):
     """A learner's weights have grown without bound."""

@@ -6,11 +6,10 @@ from typing import Any
 from llvmlite import ir
 from numba.core import cgutils, types
 from numba.core.typing.templates import AttributeTemplate, infer_getattr
-from numba.cpython.listobj import ListInstance
 from numba.extending import intrinsic, lower_getattr_generic
 
-from gluerl.compilation import units
-from gluerl.compilation.kinds import Kind, RngType, required
+from gluerl.compilation import conversions, units
+from gluerl.compilation.kinds import Kind, RngType, describe, is_mutable, required
 from gluerl.compilation.objects import Function, Method, Object, replace
 from gluerl.compilation.refusals import because
 from gluerl.compilation.sources import Unsupported
@@ -111,12 +110,13 @@ def assigner(name: str, temporary: bool) -> Any:
         def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
             pointer, given = arguments
             address, target = _address(context, builder, this, pointer, name), required(kind)
-            if isinstance(value, types.List) and value != target:
-                if not temporary:
-                    raise because(f"`{name}` is given a list of {value.dtype} but holds {target.dtype}. Use one type")
-                converted = _converted_list(context, builder, given, value, target)
-                replace(context, builder, kind, address, context.cast(builder, converted, target, kind))
-                context.nrt.decref(builder, target, converted)
+            copied = is_mutable(target) and is_mutable(conversions.ours(value)) and value != target
+            if copied and not temporary:
+                raise because(f"`{name}` holds {describe(target)} and is given {describe(value)}. Use one type")
+            if copied or conversions.holds_open_tuples(target):
+                converted = conversions.convert(context, builder, given, value, kind)
+                replace(context, builder, kind, address, converted)
+                context.nrt.decref(builder, kind, converted)
             else:
                 replace(context, builder, kind, address, context.cast(builder, given, value, kind))
             return context.get_dummy_value()
@@ -125,24 +125,6 @@ def assigner(name: str, temporary: bool) -> Any:
 
     ASSIGNERS[assign] = name
     return assign
-
-
-def _converted_list(context: Any, builder: Any, value: Any, given: Kind, wanted: Kind) -> Any:
-    source = ListInstance(context, builder, given, value)
-    result = ListInstance.allocate(context, builder, wanted, source.size)
-    result.size = source.size
-    if given.dtype != types.none:
-        with cgutils.for_range(builder, source.size) as loop:
-            item = context.cast(builder, source.getitem(loop.index), given.dtype, wanted.dtype)
-            result.inititem(loop.index, item, incref=True)
-    return result.value
-
-
-@intrinsic
-def empty_list(typing_context: Any) -> Any:
-    """`[]`, for an attribute whose item type is settled elsewhere."""
-    kind = types.List(types.none)
-    return kind(), lambda context, builder, *_: ListInstance.allocate(context, builder, kind, 0).value
 
 
 @intrinsic

@@ -12,13 +12,14 @@ from typing import Any
 
 from numba.core import types
 
-from gluerl.compilation.kinds import Kind, required
+from gluerl.compilation.kinds import Kind, is_mutable, required
 from gluerl.compilation.nodes import Node, field_kind, look_up, varies
-from gluerl.compilation.objects import Object, size_of
+from gluerl.compilation.objects import Object
 from gluerl.compilation.programs import Program, Signatures, between, program_for
 from gluerl.compilation.slots import Accessors, accessors
 from gluerl.compilation.sources import MISSING, Source, is_python_function, source_of, unwrapped
 from gluerl.compilation.survey import Survey
+from gluerl.compilation.twins import carrier
 
 SCALARS: dict[Kind, tuple[Any, Any]] = {
     types.float64: (float, struct.Struct("d")),
@@ -34,13 +35,15 @@ class Datum:
         found, slot = node.fields[name], this.slots[name]
         self.name, self.offset, self.kind, self.constant = name, offset, slot.kind, slot.constant
         self.rebound, self.only_appended = found.rebound, found.only_appended
-        self.kind_of = partial(field_kind, node.cls, name, found.rebound, found.only_appended)
+        self.kind_of = partial(field_kind, node.cls, name, found.rebound, found.only_appended, found.edited)
         self.narrowest = program.first[node.shape, name] if varies(found) else None
         self.python_type, self.packer = SCALARS.get(slot.kind, (None, None))
-        self.is_list = isinstance(required(slot.kind), types.List)
+        self.is_mutable = is_mutable(required(slot.kind))
         self.accessors: Accessors | None = None
         if not self.packer and slot.kind != types.none:
-            self.accessors = accessors(slot.kind, found.rebound or self.is_list)
+            self.accessors = accessors(slot.kind, found.rebound)
+        if self.is_mutable:
+            carrier(required(slot.kind))  # Compiled now, for the reason that accessors are.
         self.usual_type = type(found.value) if self.packer and self.constant is None else None
         """A value of this type needs no closer look."""
 
@@ -89,13 +92,16 @@ class Part:
                 self.class_code.append((holder, name, getattr(holder, name, MISSING)))
             elif not after and callable(value):
                 self.own_code[name] = _behaviour(node.plugin, value)
-        self.class_names = frozenset(name for holder, name, _ in self.class_code if holder is node.cls)
+        self.class_names = (
+            frozenset(name for holder, name, _ in self.class_code if holder is node.cls) | node.class_reads
+        )
 
     def has_the_code_of(self, plugin: object, attributes: dict[str, Any]) -> bool:
         if type(plugin) is not self.cls or not self.class_names.isdisjoint(attributes):
             return False
         for holder, name, value in self.class_code:
-            if getattr(holder, name, MISSING) is not value:
+            found = getattr(holder, name, MISSING)
+            if found is not value and not (type(found) is MethodType and found == value):  # A class method.
                 return False
         return not (self.own_code and self.changed_function(plugin))
 
@@ -124,7 +130,6 @@ class Blueprint:
         for node in nodes:
             self.parts.append(Part(node, program, self.size, numbers))
             self.size += self.parts[-1].size + 8  # Objects with no attributes need addresses of their own too.
-        self.list_size = max((size_of(d.kind) for part in self.parts for d in part.data if d.is_list), default=0)
         self.numbers = {part.offset: number for number, part in enumerate(self.parts)}
         self.releasers = [(d.offset, d.accessors.release) for part in self.parts for d in part.data if d.accessors]
         self.methods: dict[str, Callable[..., Any]] = program.methods

@@ -17,10 +17,10 @@ def call(instance: Any, method: str, *arguments: Any, compile: bool = True) -> A
     if not (compile and is_compiled(instance)):
         return getattr(instance, method)(*arguments)
     from gluerl.compilation.executables import RefusedError
-    from gluerl.compilation.kinds import conform, kind_of
+    from gluerl.compilation.kinds import conform, is_mutable, kind_of
     from gluerl.compilation.mirror import mirror_of
 
-    kinds = tuple(None if isinstance(argument, list) else kind_of(argument) for argument in arguments)
+    kinds = tuple(None if is_mutable(kind) else kind for kind in map(kind_of, arguments))
     if None in kinds or not callable(getattr(type(instance), method, None)):
         raise ParameterError(
             f"call needs a method's name, then numbers, arrays or tuples; got {method!r}{arguments!r}."

@@ -66,15 +66,10 @@ def refuse_unsupported(editor: Editor, chains: dict[str, Chain]) -> None:
         if not isinstance(statement, ir.Assign):
             return
         name, value = statement.target.name, statement.value
-        if operation(value) == "make_function" and name in needed:
-            raise because(
-                "a function that is defined here can only be called here. For max(..., key=...), use np.argmax",
-                statement.loc,
-            )
-        if name in chains and isinstance(value, ir.Global):
+        if isinstance(value, ir.Global):
             if name not in needed:
                 statement.value = ir.Const(None, statement.loc)
-            elif reason := _objection(value.value):
+            elif name in chains and (reason := _objection(value.value)):
                 raise because(f"`{'.'.join(chains[name])}` {reason}", statement.loc)
 
     editor.rewrite(visit)
@@ -83,8 +78,14 @@ def refuse_unsupported(editor: Editor, chains: dict[str, Chain]) -> None:
 def _objection(value: Any) -> str | None:
     if isinstance(value, Unsupported):
         return value.reason
+    if isinstance(value, dict):
+        return "holds values of mixed types, or other dicts. Look it up with a literal key, or keep it in an attribute"
     if value is hasattr or value is getattr or value is setattr:
         return "does not compile. Start the attribute as None, and test `is None`"
+    if getattr(value, "__module__", "") == "itertools":
+        return "does not compile. Write it as loops"
+    if isinstance(value, type) and value.__module__ == "collections" and not issubclass(value, tuple):
+        return "cannot be made here. Use a dict, a defaultdict or a deque, made in agent_init or env_init"
     if isinstance(value, type) and not issubclass(value, BaseException | tuple):
         if is_built_in(value) or value.__module__.partition(".")[0] not in ("builtins", "numpy"):
             return "is a class: compiled code cannot make objects or change classes. Use an attribute of self"

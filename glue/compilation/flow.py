@@ -6,6 +6,8 @@ from typing import Any
 
 from numba.core import ir, ir_utils
 
+INDEXING = ("getitem", "static_getitem")
+
 
 def statements(function: Any) -> Iterator[Any]:
     for block in function.blocks.values():
@@ -20,6 +22,10 @@ def definition(function: Any, variable: Any) -> Any:
 def operation(value: Any) -> str | None:
     """The kind of an expression, such as "call" or "getattr"."""
     return value.op if isinstance(value, ir.Expr) else None
+
+
+def attribute_name(value: Any) -> str | None:
+    return value.attr if operation(value) == "getattr" else None
 
 
 def assigned(statement: Any) -> Any:
@@ -42,7 +48,10 @@ class Editor:
 
     def __init__(self, function: Any) -> None:
         self.function = function
-        function._definitions = ir_utils.build_definitions(function.blocks)
+        self.refresh()
+
+    def refresh(self) -> None:
+        self.function._definitions = ir_utils.build_definitions(self.function.blocks)
 
     def rewrite(self, visit: Callable[[Any], Any]) -> None:
         """`visit` returns a statement to take the old one's place, or None to keep it."""
@@ -52,7 +61,7 @@ class Editor:
                 self.location = statement.loc
                 self.body.append(visit(statement) or statement)
             block.body = self.body
-        self.function._definitions = ir_utils.build_definitions(self.function.blocks)
+        self.refresh()
 
     def definition(self, variable: Any) -> Any:
         return definition(self.function, variable)
@@ -68,6 +77,36 @@ class Editor:
     def emit(self, value: Any) -> Any:
         self.body.append(assignment := self.assignment(value))
         return assignment.target
+
+    def literal(self, value: Any) -> Any:
+        return self.emit(ir.Const(value, self.location))
+
+    def copies(self, variable: Any) -> set[str]:
+        """The names of a variable and of those that it is copied to."""
+        names, copies = {variable.name}, [s for s in statements(self.function) if isinstance(assigned(s), ir.Var)]
+        while more := {copy.target.name for copy in copies if copy.value.name in names} - names:
+            names |= more
+        return names
+
+    def users(self, variable: Any) -> list[Any]:
+        """The statements that read a variable, or a copy of it."""
+        names = self.copies(variable)
+        others = (s for s in statements(self.function) if not isinstance(assigned(s), ir.Var))
+        return [statement for statement in others if any(read.name in names for read in used(statement))]
+
+    def resume(self, block: Any, length: int) -> None:
+        """Cut a block short, and emit what follows into it."""
+        block.body = block.body[:length]
+        self.scope, self.body, self.location = block.scope, block.body, block.loc
+
+    def callee(self, value: Any) -> Any:
+        """The global that an expression calls, if it calls one."""
+        return self.constant(value.func) if operation(value) == "call" else None
+
+    def method(self, value: Any) -> tuple[Any, str | None]:
+        """The variable and the name of the method that an expression calls, if it calls one."""
+        callee = self.definition(value.func) if operation(value) == "call" else None
+        return (callee.value, name) if callee and (name := attribute_name(callee)) else (None, None)
 
     def call(self, name: str, function: Any, *arguments: Any) -> Any:
         callee = self.emit(ir.Global(name, function, self.location))

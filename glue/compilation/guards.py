@@ -6,13 +6,25 @@ from typing import Any
 
 import numpy as np
 from numba.core import analysis, ir, types
+from numba.cpython.listobj import ListInstance
 
 from gluerl.compilation import idioms, idioms_numpy
-from gluerl.compilation.flow import Editor, assigned, operation, used
+from gluerl.compilation.flow import INDEXING, Editor, assigned, operation, used
 from gluerl.compilation.kinds import Kind, required
 from gluerl.compilation.sources import source_of
 
-INDEXING = ("getitem", "static_getitem")
+_move = ListInstance.move
+
+
+def _move_and_forget(items: Any, target: Any, source: Any, count: Any) -> None:
+    """After `pop(0)`, Numba leaves a second reference to the last item beyond the end, and `append` then frees it."""
+    _move(items, target, source, count)
+    builder = items._builder
+    with builder.if_then(builder.icmp_signed("<", target, source)):
+        items.zfill(builder.add(target, count), builder.add(source, count))
+
+
+ListInstance.move = _move_and_forget
 
 
 def guard(editor: Editor, kind_of: Callable[[Any], Kind | None]) -> None:

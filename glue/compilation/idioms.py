@@ -10,7 +10,7 @@ from numba.extending import intrinsic, overload
 
 from gluerl import rows, values
 from gluerl.compilation import idioms_numpy, idioms_rng, idioms_rows  # noqa: F401  (The second registers itself with Numba.)
-from gluerl.compilation.kinds import Kind
+from gluerl.compilation.kinds import Container, Kind
 from gluerl.compilation.sources import Source, source_of
 from gluerl.interfaces import Step
 
@@ -43,6 +43,8 @@ def step(reward: Any, observation: Any, terminal: Any, truncated: Any = False) -
 
 
 def numbers(vector: Any) -> Any:
+    if isinstance(vector, Container):
+        return np.asarray(list(vector), np.float64)
     if isinstance(vector, tuple):
         return _floats(vector[:])
     if isinstance(vector, int | float):
@@ -61,6 +63,8 @@ def backwards(sequence: Any) -> Any:
     if isinstance(sequence, range):
         last = sequence.start + (len(sequence) - 1) * sequence.step
         return range(last, sequence.start - sequence.step, -sequence.step)
+    if isinstance(sequence, Container):
+        return list(sequence)[::-1]
     return sequence[::-1]
 
 
@@ -84,6 +88,14 @@ def log(x: Any, base: Any = None) -> float:
     return math.log(x) if base is None else math.log(x) / math.log(base)
 
 
+def isclose(a: Any, b: Any, rel_tol: float = 1e-09, abs_tol: float = 0.0) -> bool:
+    if rel_tol < 0 or abs_tol < 0:
+        raise ValueError("tolerances must be non-negative")
+    if a == b or math.isinf(a) or math.isinf(b):
+        return bool(a == b)
+    return bool(abs(a - b) <= max(rel_tol * max(abs(a), abs(b)), abs_tol))
+
+
 def check_assigned(assigned: bool, message: str) -> None:
     if not assigned:
         raise UnboundLocalError(message)
@@ -102,6 +114,7 @@ ALWAYS: dict[Any, Any] = {
     reversed: backwards,
     any: any_of,
     all: all_of,
+    math.isclose: isclose,
     np.clip: idioms_numpy.clip,
     np.dot: idioms_numpy.dot,
     np.ravel_multi_index: idioms_numpy.ravel_multi_index,

@@ -7,6 +7,7 @@ import numpy as np
 from numba.core import ir
 
 from gluerl.compilation.flow import Editor, assigned, operation
+from gluerl.compilation.kinds import Container
 from gluerl.compilation.sources import source_of
 
 TAKE_ARRAYS = (
@@ -21,6 +22,15 @@ TAKE_ARRAYS = (
     np.cumsum,
     np.exp,
     np.linalg.norm,
+    np.var,
+    np.median,
+    np.prod,
+    np.abs,
+    np.sqrt,
+    np.log,
+    np.flatnonzero,
+    np.any,
+    np.all,
 )
 JOIN_ARRAYS = (np.concatenate, np.hstack, np.vstack, np.stack)
 MAKE_ARRAYS = (np.array, np.asarray, np.empty, np.full, np.ones, np.zeros, np.zeros_like, np.ones_like)
@@ -35,9 +45,15 @@ def clip(a: Any, a_min: Any, a_max: Any) -> Any:
 
 
 def as_array(value: Any) -> Any:
+    if isinstance(value, Container):
+        return np.array(list(value))
     if isinstance(value, list | tuple):
         return np.array(value)
     return value
+
+
+def as_row(value: Any) -> Any:
+    return np.array([value]) if isinstance(value, int | float) else as_array(value)
 
 
 def apart(target: Any, value: Any) -> Any:
@@ -57,7 +73,7 @@ def _reach(array: Any) -> int:
 
 def dot(a: Any, b: Any) -> Any:
     """Numba multiplies only floats of one type."""
-    return np.dot(np.asarray(a, np.float64), np.asarray(b, np.float64))
+    return np.dot(np.asarray(as_array(a), np.float64), np.asarray(as_array(b), np.float64))
 
 
 def ravel_multi_index(multi_index: Any, dims: Any) -> int:
@@ -104,7 +120,7 @@ def rewrite_call(editor: Editor, statement: Any, own_methods: set[str]) -> None:
     method = callee.attr if operation(callee) == "getattr" and callee.attr not in own_methods else None
 
     def array(variable: Any) -> Any:
-        return editor.emit(editor.call("as_array", source_of(as_array), variable))
+        return editor.emit(editor.call("as_array", source_of(as_row if function is np.hstack else as_array), variable))
 
     def dtype(variable: Any) -> Any:
         known = isinstance(cls := editor.constant(variable), type) and DTYPES.get(cls)

@@ -35,12 +35,38 @@ def integers(
     return _numbas(rng).integers(low, high, size, dtype, endpoint)
 
 
-def choice(rng: Any, a: Any, size: Any = None, p: Any = None) -> Any:
-    """Draws as `Generator.choice` does, with replacement."""
-    index = _draw_index(rng, a if isinstance(a, int) else len(a), size, p)
+def choice(rng: Any, a: Any, size: Any = None, replace: Any = None, p: Any = None) -> Any:
+    """`replace` is None by default, so that the usual call compiles none of the code for it."""
+    count = a if isinstance(a, int) else len(a)
+    index = _draw_index(rng, count, size, p) if replace is None else _draw_if(rng, count, size, replace, p)
     if isinstance(a, int):
         return index
     return a[index] if size is None else np.asarray(a)[index]
+
+
+def _draw_if(rng: Any, count: int, size: Any, replace: bool, p: Any) -> Any:
+    if size is None:  # One item cannot repeat, and NumPy draws it in the same way.
+        return _draw_index(rng, count, size, p)
+    if replace:
+        return _draw_index(rng, count, size, p)
+    if p is not None:
+        raise ValueError("compiled code cannot draw with both p and replace=False: draw one item at a time")
+    return _draw_distinct(rng, count, size)
+
+
+def _draw_distinct(rng: Any, count: int, size: int) -> Any:
+    """As NumPy does: the tail of a shuffle for a large share of many items, and otherwise Floyd's algorithm."""
+    if not 0 <= size <= count:
+        raise ValueError("Cannot take a larger sample than population when replace is False")
+    tail = count > 10000 and size > count // 50
+    drawn = np.arange(count if tail else size)
+    for index in range(0 if tail else size):
+        value = rng.integers(count - size + index + 1)
+        drawn[index] = count - size + index if value in drawn[:index] else value
+    for index in range(len(drawn) - 1, max(len(drawn) - size, 1) - 1, -1):
+        other = rng.integers(index + 1)
+        drawn[index], drawn[other] = drawn[other], drawn[index]
+    return drawn[len(drawn) - size :]
 
 
 def _draw_index(rng: Any, count: int, size: Any, p: Any) -> Any:
@@ -57,7 +83,14 @@ def _draw_index(rng: Any, count: int, size: Any, p: Any) -> Any:
     return np.searchsorted(cumulative / cumulative[-1], rng.random(size), side="right")
 
 
-RNG_METHODS: dict[str, Any] = {"choice": choice, "integers": integers, "uniform": uniform}
+def shuffle(rng: Any, x: Any, axis: int = 0) -> None:
+    if isinstance(x, list):
+        x[:] = [x[index] for index in rng.permutation(len(x))]
+    else:
+        _numbas(rng).shuffle(x, axis)
+
+
+RNG_METHODS: dict[str, Any] = {"choice": choice, "integers": integers, "shuffle": shuffle, "uniform": uniform}
 
 
 @infer_getattr

@@ -5,27 +5,21 @@ import weakref
 from collections.abc import Hashable
 from functools import partial
 from types import SimpleNamespace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from gluerl.compilation.blueprints import Blueprint, Datum, Link
 from gluerl.compilation.executables import RefusedError
+from gluerl.compilation.kinds import required
 from gluerl.compilation.nodes import look_up
 from gluerl.compilation.programs import Signatures
 from gluerl.compilation.refusals import Refusal
 from gluerl.compilation.sources import MISSING
+from gluerl.compilation.twins import Twins
 
 REMEMBERED = 16
 UNREAD = object()
-
-
-class SharedList(NamedTuple):
-    """A Python list, and a place that holds its native twin whatever compiled code rebinds."""
-
-    items: list[Any]
-    datum: Datum
-    place: Any
 
 
 class Mirror:
@@ -36,15 +30,16 @@ class Mirror:
         self.plugins: list[Any] = []
         self.values: dict[Datum, Any] = {}
         """The Python value that each place is known to hold."""
-        self.lists: dict[int, SharedList] = {}
+        self.twins = Twins()
+        self.lists = self.twins.known
         self.methods = {name: partial(code, self.address) for name, code in blueprint.methods.items()}
-        weakref.finalize(self, _release, blueprint, self.memory, self.lists).atexit = False
+        weakref.finalize(self, _release, blueprint, self.memory, self.twins).atexit = False
 
     def push(self, root: object) -> bool:
         """Take up the state of the objects. False if they are not built as the blueprint says."""
         if self.blueprint.changed_capture():
             return False
-        _release_lists(self.lists)
+        self.twins.release()
         parts, values = self.blueprint.parts, self.values
         self.plugins = plugins = [root] + [UNREAD] * (len(parts) - 1)
         for part, plugin in zip(parts, plugins, strict=True):
@@ -60,7 +55,7 @@ class Mirror:
                 value = attributes[datum.name] if datum.name in attributes else look_up(plugin, datum.name)[0]
                 if values.get(datum, UNREAD) is not value and not self.put(datum, value):
                     return False
-        return len(set(map(id, plugins))) == len(plugins)
+        return len(set(map(id, plugins))) == len(plugins) and self.twins.frozen.isdisjoint(self.lists)
 
     def follow(self, link: Link, value: Any) -> bool:
         if link.sequence and (type(value) is not link.sequence or len(value) != len(link.parts)):
@@ -83,32 +78,28 @@ class Mirror:
             datum.packer.pack_into(self.memory, datum.offset, datum.python_type(value))
             self.values[datum] = value
             return True
-        if datum.accessors and datum.is_list and type(value) is list:
-            return self.put_list(datum, value)
+        if datum.accessors and datum.is_mutable:
+            return self.put_mutable(datum, value)
         if datum.accessors:
             datum.accessors.put(self.address + datum.offset, value)
-        self.values[datum] = UNREAD if _holds_lists(value) else value  # Nothing tells us when Python edits a list.
+        self.values[datum] = UNREAD if self.twins.freeze(value) else value  # Nothing tells us when Python edits a list.
         return True
 
-    def put_list(self, datum: Datum, items: list[Any]) -> bool:
+    def put_mutable(self, datum: Datum, value: Any) -> bool:
         assert datum.accessors
-        if id(items) not in self.lists:
-            self.lists[id(items)] = SharedList(items, datum, ctypes.create_string_buffer(self.blueprint.list_size))
-            datum.accessors.put(ctypes.addressof(self.lists[id(items)].place), [] if datum.only_appended else items)
-        _, first, place = self.lists[id(items)]
-        self.values[datum] = UNREAD
-        if (first.kind, first.only_appended) != (datum.kind, datum.only_appended):
+        if value is None or value is MISSING:
+            datum.accessors.release(self.address + datum.offset)
+            self.values[datum] = value
+        elif place := self.twins.place_of(value, required(datum.kind), datum.only_appended):
+            datum.accessors.copy(self.address + datum.offset, place)
+            self.values[datum] = UNREAD
+        else:
             return False
-        datum.accessors.copy(self.address + datum.offset, ctypes.addressof(place))
         return True
 
     def pull(self) -> None:
         """Bring the Python objects up to date."""
-        lists = {}
-        for items, datum, place in self.lists.values():
-            assert datum.accessors
-            items[len(items) if datum.only_appended else 0 :] = self.owned(datum.accessors.get(ctypes.addressof(place)))
-            lists[ctypes.c_size_t.from_buffer(place).value] = items
+        value_at = self.twins.pull(self.owned)
         parts, values, memory = self.blueprint.parts, self.values, self.memory
         for part, plugin in zip(parts, self.plugins, strict=True):
             if not part.changing:
@@ -123,11 +114,12 @@ class Mirror:
                 if datum.rebound and datum.packer:
                     changes[datum.name] = values[datum] = datum.packer.unpack_from(memory, datum.offset)[0]
                 elif datum.rebound and datum.accessors:
-                    value = self.owned(datum.accessors.get(self.address + datum.offset))
-                    if datum.is_list and value is not None:
-                        value = lists.setdefault(ctypes.c_size_t.from_buffer(memory, datum.offset).value, value)
+                    if datum.is_mutable:
+                        value = value_at(self.address + datum.offset, required(datum.kind))
+                    else:
+                        value = self.owned(datum.accessors.get(self.address + datum.offset))
                     if not (value is None and values[datum] is MISSING):
-                        changes[datum.name], values[datum] = value, UNREAD if datum.is_list else value
+                        changes[datum.name], values[datum] = value, UNREAD if datum.is_mutable else value
             _assign(plugin, changes)
 
     def changed_capture(self) -> str | None:
@@ -161,7 +153,9 @@ def mirror_of(root: object, signatures: Signatures, gil: bool, likeness: Hashabl
             return mirror
     mirror = Mirror(Blueprint(root, signatures, gil))
     if not mirror.push(root):
-        raise RefusedError(Refusal("a list that is shared gets items of different types"))
+        raise RefusedError(
+            Refusal("two attributes share a list, dict or set, but use it in ways that need different types")
+        )
     known[:] = [mirror.blueprint, *known[: REMEMBERED - 1]]
     return mirror
 
@@ -175,19 +169,8 @@ def _assign(plugin: object, changes: dict[str, Any]) -> None:
             setattr(plugin, name, value)
 
 
-def _holds_lists(value: Any) -> bool:
-    return isinstance(value, list | set) or (isinstance(value, tuple) and any(map(_holds_lists, value)))
-
-
-def _release_lists(lists: dict[int, SharedList]) -> None:
-    while lists:
-        _, (_, datum, place) = lists.popitem()
-        assert datum.accessors
-        datum.accessors.release(ctypes.addressof(place))
-
-
-def _release(blueprint: Blueprint, memory: Any, lists: dict[int, SharedList]) -> None:
-    _release_lists(lists)
+def _release(blueprint: Blueprint, memory: Any, twins: Twins) -> None:
+    twins.release()
     address = ctypes.addressof(memory)
     for offset, release in blueprint.releasers:
         release(address + offset)

@@ -10,7 +10,7 @@ from numba.core import types
 
 from gluerl.compilation import marker
 from gluerl.compilation.bytecode import Chain
-from gluerl.compilation.kinds import EMPTY_LIST, Kind, kind_of
+from gluerl.compilation.kinds import EMPTY_LIST, Kind, is_mutable, kind_of
 from gluerl.compilation.sources import MISSING, Source, Unsupported, qualified
 
 
@@ -36,6 +36,11 @@ class Field:
     def only_appended(self) -> bool:
         return type(self.value) is list and not self.rebound and self.uses == {"append"}
 
+    @property
+    def edited(self) -> bool:
+        """Whether compiled code calls a method that changes a set."""
+        return not self.uses.isdisjoint(("add", "clear", "discard", "remove", "update"))
+
 
 class Node:
     """What compiled code can see of one object."""
@@ -48,6 +53,8 @@ class Node:
         self.members: dict[str, Member | Unsupported] = {}
         self.looked_up: set[tuple[str, type | None]] = set()
         """Each name, with the class whose `super()` asked for it, if any."""
+        self.class_reads: set[str] = set()
+        """What class methods read from `cls`, and the object must therefore not have one of its own of."""
         self.escapes = False
         """It is passed around, so an attribute of any variable may be one of its own."""
         self.followed: set[Chain] = set()
@@ -74,14 +81,15 @@ def inherited_name(owner: type, name: str) -> str:
     return f"{qualified(owner)}/{len(owner.__mro__)}:{name}"
 
 
-def field_kind(cls: Any, name: str, rebound: bool, only_appended: bool, value: Any) -> Kind | None:
+def field_kind(cls: Any, name: str, rebound: bool, only_appended: bool, edited: bool, value: Any) -> Kind | None:
     if only_appended:  # Compiled code starts with an empty list, and what it gathers is added afterwards.
         return EMPTY_LIST if type(value) is list else None
     if value is MISSING and not rebound:
         return None
     kind = kind_of(value)
-    if kind is None and not rebound:
-        return kind_of(value, frozen=True)
+    if not rebound and (kind is None or (type(value) is set and not edited)):  # A tuple keeps the set's own order.
+        frozen = kind_of(value, frozen=True)
+        return kind if frozen is None else frozen
     if kind is types.int64 and name in _float_parameters(cls.__init__) and abs(value) < 2**53:
         return types.float64  # So that alpha=0 runs on the code for alpha=0.1.
     return kind
@@ -89,7 +97,7 @@ def field_kind(cls: Any, name: str, rebound: bool, only_appended: bool, value: A
 
 def varies(found: Field) -> bool:
     """Whether compiled code may need a wider type for the attribute than its value has now."""
-    return not found.children and (found.rebound or isinstance(found.kind, types.List))
+    return not found.children and (found.rebound or is_mutable(found.kind))
 
 
 def constant(node: Node, name: str) -> int | bool | None:

@@ -140,6 +140,13 @@ class MethodModel(models.ProxyModel):  # type: ignore[misc]
         super().__init__(manager, method)
         self._proxied_model = manager.lookup(method.this)
 
+    def inner_models(self) -> list[Any]:
+        return [self._proxied_model]
+
+    def traverse(self, builder: Any) -> list[Any]:
+        """So that references are counted in what it is bound to."""
+        return [(self.fe_type.this, lambda value: value)]
+
 
 def unbox_address(kind: Kind, address: Any, c: Any) -> Any:
     return NativeValue(c.pyapi.long_as_voidptr(address))

@@ -12,7 +12,7 @@ from gluerl.compilation.attributes import present
 from gluerl.compilation.flow import Editor, assigned, operation, statements, used
 from gluerl.compilation.kinds import Kind
 from gluerl.compilation.objects import objects_in
-from gluerl.compilation.sources import Source
+from gluerl.compilation.sources import CLOSURE, Source
 
 
 def unwrap(editor: Editor, arguments: tuple[Kind, ...]) -> None:
@@ -26,6 +26,11 @@ def unwrap(editor: Editor, arguments: tuple[Kind, ...]) -> None:
             return isinstance(arguments[value.index], types.Optional)
         if isinstance(value, ir.Var):
             return value.name in optional
+        if operation(value) == "static_getitem" and isinstance(whole := editor.definition(value.value), ir.Arg):
+            captured = whole.name == CLOSURE
+            return captured and isinstance(arguments[whole.index][value.index], types.Optional)
+        if editor.method(value)[1] == "get":
+            return len(value.args) == 1
         return operation(value) == "getattr" and value.attr in attributes
 
     assignments = [statement for statement in statements(editor.function) if isinstance(statement, ir.Assign)]

@@ -9,7 +9,7 @@ from numba.core import types
 from gluerl.compilation import cache
 from gluerl.compilation.bytecode import digest
 from gluerl.compilation.executables import Entry, RefusedError, compiling, executable, typed
-from gluerl.compilation.kinds import EMPTY_LIST, Kind, join, required
+from gluerl.compilation.kinds import Kind, join, required, shows_as
 from gluerl.compilation.nodes import varies
 from gluerl.compilation.objects import Object, Widths, object_type
 from gluerl.compilation.refusals import Refusal
@@ -87,10 +87,9 @@ def _suits(present: Widths, first: Widths, widths: Widths) -> bool:
 
 
 def between(kind: Kind, narrow: Kind, wide: Kind) -> bool:
-    if kind in (narrow, wide, required(wide)):
-        return True
-    emptied = kind == EMPTY_LIST and isinstance(required(wide), types.List)
-    return emptied or (kind == types.none and isinstance(wide, types.Optional))
+    if kind == types.none:
+        return kind in (narrow, wide) or isinstance(wide, types.Optional)
+    return kind in (narrow, wide) or shows_as(kind, required(wide))
 
 
 def _widen(present: Widths, entries: Callable[[Widths], dict[str, Entry]]) -> tuple[Widths, dict[str, Any]]:
@@ -103,7 +102,8 @@ def _widen(present: Widths, entries: Callable[[Widths], dict[str, Entry]]) -> tu
         for unit in found.values():
             widening.merge(wider, unit.wanted)
         # While an attribute is wrongly taken for None, so is all that is computed from it. Settle those first.
-        discovered = {key: kind for key, kind in wider.items() if widths[key] == types.none != kind}
+        discovered = {key: kind for key, kind in wider.items() if widths.get(key) == types.none != kind}
+        wider = widening.assign_strays(widths, wider)
         if wider != widths:
             widths = widths | discovered if discovered else wider
         else:

@@ -2,6 +2,7 @@
 
 import linecache
 import re
+import sys
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,18 +14,29 @@ from gluerl.errors import CompileError
 REASON = re.compile(r"«(.*?)»", re.DOTALL)
 CALLEE = re.compile(r"‹(\d+)›")
 NOISE = re.compile(r"Failed in |During: |File \"|Pass |raised from |\^|<source")
+UNORDERED = "the order of a set that changes would not be Python's, so nothing can go through it. Use a dict or a list"
+CERTAIN = ("exception_match", "IMPORT_NAME", "context manager")
+"""The advice for these says all that there is to say."""
 ADVICE = {
+    r"exception_match": "`except` cannot name the error in compiled code. Test beforehand, as in `if key in table`",
     r"Can(?:'t|not) unify": "a variable or the returned value takes two types that do not mix. Use one",
-    r"Cannot infer the type of variable": "an empty list or dict has no item type. Use a NumPy array",
-    r"generator|yield": "generator expressions do not compile. Use a list comprehension or a loop",
+    r"Cannot infer the type of variable|non-precise type": (
+        "an empty list or dict has no item type here. Put an item in first, or make it an attribute"
+    ),
+    r"generator|yield": "`map` and `filter` do not compile here. Use a list comprehension",
     r"IMPORT_NAME": "imports inside a function do not compile. Import at the top of the file",
-    r"format spec": "format specifications such as :.2f do not compile. Pass the number as an argument of its own",
+    r"context manager": "`with` does not compile. Keep the data in a list, and write it out after the run",
+    r"attribute 'format'|of mod\((?:\(|unicode)": "`%` and `.format` do not compile. Use an f-string",
     r"readonly|setitem\((?:Uni)?Tuple|'(?:add|append|remove|discard)' of type (?:Uni)?Tuple": (
-        "a global array, a tuple, a set or a nested list cannot change. Use an array attribute"
+        "a tuple, a global or an alias of a set cannot change. Keep it in an attribute, and change it by that name"
     ),
     r"[( ]none[,)]|of type none": "a value here is None, or an attribute that was never set. Give it a first value",
-    r"of tuple\(": "tuple(array) does not compile. Write the items out, as in (a[0], a[1])",
-    r"etitem\(array\([^)]*\), list": "a list cannot index an array. Use np.array([...])",
+    r"etitem\(Tuple\(|getiter with parameters \(Tuple": (
+        "a tuple of mixed types can only be unpacked. Make its items alike"
+    ),
+    r"etitem\(array\([^)]*\), (?:Uni)?Tuple\(.*(?:list|tuple)": (
+        "a list or tuple cannot be one of several indices. Write a[s][i], or make it an array"
+    ),
     r"etitem\(array\([^)]*\), float": "an index is a float. Use int(...)",
     r"has no attribute 'args'": "an array of ints is updated in place with floats. Make it an array of floats",
 }
@@ -40,12 +52,19 @@ class Refusal:
 
     @property
     def summary(self) -> str:
-        return f"{self.file}, line {self.line}: {self.reason}." if self.file else f"{self.reason}."
+        return f"{_place(self.file)}, line {self.line}: {self.reason}." if self.file else f"{self.reason}."
 
     def error(self) -> CompileError:
         code = linecache.getline(self.file or "", self.line).strip()
         lines = [f"Cannot compile {self.summary}", *[f"    {code}"] * bool(code)]
         return CompileError("\n".join([*lines, "Or run it as plain Python: remove @compiled, or pass compile=False."]))
+
+
+def _place(file: str) -> str:
+    """A notebook keeps each cell under the name of a temporary file."""
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    cell = shell and shell.compile.format_code_name(file)
+    return " ".join(cell) if cell else file
 
 
 _callees: list[Refusal] = []
@@ -84,5 +103,5 @@ def _summarise(text: str) -> str:
     cause = re.sub(r"_[0-9a-f]{24}|, defined at .*| for '\$.*|Literal\[\w+\]", "", cause).rstrip(".:")[:200]
     for pattern, advice in ADVICE.items():
         if re.search(pattern, cause):
-            return f"{advice} ({cause})"
+            return advice if pattern in CERTAIN else f"{advice} ({cause})"
     return f"{cause}. Write it another way, such as a loop over the items"

@@ -1,5 +1,6 @@
 """The compiler pass that turns ordinary Python into what Numba understands, or would otherwise get wrong."""
 
+from collections import defaultdict, deque
 from functools import partial
 from typing import Any
 
@@ -7,12 +8,12 @@ import numpy as np
 from numba.core import ir, types
 from numba.core.compiler_machinery import FunctionPass, register_pass
 
-from gluerl.compilation import captures, guards, idioms, idioms_numpy, optionals, super_calls
-from gluerl.compilation.attributes import assigner, empty_list
+from gluerl.compilation import captures, conversions, guards, idioms, idioms_numpy, optionals, super_calls
+from gluerl.compilation.attributes import assigner
 from gluerl.compilation.flow import Editor, assigned, is_union, operation, statements
-from gluerl.compilation.kinds import Kind
+from gluerl.compilation.kinds import Arrays, Container, Kind, Unfilled
 from gluerl.compilation.objects import Calls, Object, Slot, objects_in
-from gluerl.compilation.sources import qualified, source_of
+from gluerl.compilation.sources import Source, qualified, source_of
 
 PYTHON_CLASSES = [
     (types.Boolean, (bool, int, np.bool_)),
@@ -24,8 +25,20 @@ PYTHON_CLASSES = [
     (types.RangeType, (range,)),
     (types.UnicodeType, (str,)),
     (types.NoneType, (type(None),)),
+    (types.Set, (set,)),
+    (types.DictType, (dict,)),
+    (types.SliceType, (slice,)),
+    (types.IteratorType, ()),
     (Calls, ()),
 ]
+CONTAINER_CLASSES = {
+    "tuple": (tuple,),
+    "set": (set,),
+    "deque": (deque,),
+    "dict": (dict,),
+    "defaultdict": (defaultdict, dict),
+    "constant": (dict,),
+}
 
 
 @register_pass(mutates_CFG=False, analysis_only=False)
@@ -36,22 +49,37 @@ class RewriteIdioms(FunctionPass):  # type: ignore[misc]
         FunctionPass.__init__(self)
 
     def run_pass(self, state: Any) -> bool:
-        editor = Editor(state.func_ir)
-        chains = captures.substitute(editor, state.source)
-        super_calls.resolve(editor, state.source)
+        editor, source = Editor(state.func_ir), state.source
+        methods = {name for kind in state.args for this in objects_in(kind) for name in this.members}
+        chains = captures.substitute(editor, source)
+        super_calls.resolve(editor, source)
         _fold_what_types_settle(editor, state.args)
-        if state.source.code.co_name == "env_step":
+        if source.code.co_name == "env_step":
             _unify_steps(editor)
-        if not state.source.built_in:
-            guards.guard(editor, partial(_kind_of, editor, state.args))
-        optionals.unwrap(editor, state.args)
+        if source.built_in:
+            optionals.unwrap(editor, state.args)
+        else:
+            _rewrite_users_code(editor, source, state.args, methods)
         editor.rewrite(lambda statement: _assign_attribute(editor, statement))
-        if not idioms.is_idiom(state.source):
-            methods = {name for kind in state.args for this in objects_in(kind) for name in this.members}
+        if not idioms.is_idiom(source):
             editor.rewrite(lambda statement: idioms_numpy.rewrite_call(editor, statement, methods))
         captures.refuse_unsupported(editor, chains)
         state.typingctx.refresh()  # To learn of the intrinsics that were just made.
+        state.targetctx.refresh()
         return True
+
+
+def _rewrite_users_code(editor: Editor, source: Source, arguments: tuple[Kind, ...], methods: set[str]) -> None:
+    """The Python that built-ins do without, so that they need not wait for these modules."""
+    from gluerl.compilation import builtin_calls, closures, displays, subscripts, texts
+
+    closures.lift(editor, source)
+    texts.rewrite(editor)
+    displays.rewrite(editor, methods)
+    subscripts.rewrite(editor, source, methods)
+    guards.guard(editor, partial(_kind_of, editor, arguments))
+    optionals.unwrap(editor, arguments)
+    editor.rewrite(lambda statement: builtin_calls.rewrite(editor, statement, methods))
 
 
 def _kind_of(editor: Editor, arguments: tuple[Kind, ...], variable: Any) -> Kind | None:
@@ -59,6 +87,10 @@ def _kind_of(editor: Editor, arguments: tuple[Kind, ...], variable: Any) -> Kind
     value = editor.definition(variable)
     if isinstance(value, ir.Arg):
         return arguments[value.index]
+    if operation(value) == "static_getitem" and isinstance(
+        whole := _kind_of(editor, arguments, value.value), types.BaseTuple
+    ):
+        return whole[value.index] if value.index in range(len(whole)) else None
     return slot.kind if (slot := _slot_read_by(editor, arguments, value)) else None
 
 
@@ -97,9 +129,14 @@ def _fold_what_types_settle(editor: Editor, arguments: tuple[Kind, ...]) -> None
 def _class_names(kind: Kind | None) -> set[str] | None:
     if isinstance(kind, Object):
         return kind.classes
+    classes: Any = next((classes for match, classes in PYTHON_CLASSES if isinstance(kind, match)), None)
     if isinstance(kind, types.BaseNamedTuple):
-        return set(map(qualified, kind.instance_class.__mro__))
-    return next((set(map(qualified, classes)) for match, classes in PYTHON_CLASSES if isinstance(kind, match)), None)
+        classes = kind.instance_class.__mro__
+    elif isinstance(kind, Container):
+        classes = Container, *CONTAINER_CLASSES.get(kind.flavour, ()), *[Unfilled] * (kind.dtype == types.none)
+    if classes and isinstance(getattr(kind, "dtype", None), types.Array):
+        classes = *classes, Arrays
+    return None if classes is None else set(map(qualified, classes))
 
 
 def _unify_steps(editor: Editor) -> None:
@@ -119,12 +156,5 @@ def _unify_steps(editor: Editor) -> None:
 def _assign_attribute(editor: Editor, statement: Any) -> Any:
     if not isinstance(statement, ir.SetAttr):
         return None
-    value, temporary = statement.value, statement.value.is_temp
-    literal = editor.definition(value)
-    if temporary and operation(literal) == "build_list" and not literal.items:
-        for earlier in editor.body:
-            if isinstance(earlier, ir.Assign) and earlier.value is literal:
-                earlier.value = ir.Const(None, earlier.loc)
-                value = None
-        value = value or editor.emit(editor.call("empty_list", empty_list))
+    value, temporary = conversions.take_fresh(editor, statement.value)
     return editor.assignment(editor.call("assign", assigner(statement.attr, temporary), statement.target, value))

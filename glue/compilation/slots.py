@@ -10,7 +10,7 @@ from numba.core.datamodel import models
 from numba.extending import intrinsic, register_model, unbox
 
 from gluerl.compilation.executables import Entry, executable
-from gluerl.compilation.kinds import Kind, conform, required
+from gluerl.compilation.kinds import Container, Kind, conform, is_mutable, required
 from gluerl.compilation.objects import replace, unbox_address
 from gluerl.compilation.sources import source_of
 
@@ -34,9 +34,11 @@ def _address(context: Any, builder: Any, place: Place, pointer: Any) -> Any:
 
 
 @intrinsic
-def _store(typing_context: Any, place: Place, value: Kind) -> Any:
+def store(typing_context: Any, place: Place, value: Kind) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        given = ir.Constant(context.get_value_type(place.kind), None) if value == types.none else arguments[1]
+        given = ir.Constant(context.get_value_type(place.kind), None)
+        if value != types.none:
+            given = context.cast(builder, arguments[1], value, place.kind)
         replace(context, builder, place.kind, _address(context, builder, place, arguments[0]), given)
         return context.get_dummy_value()
 
@@ -44,7 +46,7 @@ def _store(typing_context: Any, place: Place, value: Kind) -> Any:
 
 
 @intrinsic
-def _load(typing_context: Any, place: Place) -> Any:
+def load(typing_context: Any, place: Place) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         value = context.unpack_value(builder, place.kind, _address(context, builder, place, arguments[0]))
         context.nrt.incref(builder, place.kind, value)
@@ -53,20 +55,20 @@ def _load(typing_context: Any, place: Place) -> Any:
     return place.kind(place), generate
 
 
-def _put(place: Any, packed: Any) -> None:
-    _store(place, packed[0])  # In a tuple, None is not mistaken for a missing value.
+def put_value(place: Any, packed: Any) -> None:
+    store(place, packed[0])  # In a tuple, None is not mistaken for a missing value.
 
 
-def _get(place: Any) -> Any:
-    return _load(place)
+def get_value(place: Any) -> Any:
+    return load(place)
 
 
 def _copy(place: Any, other: Any) -> None:
-    _store(place, _load(other))
+    store(place, load(other))
 
 
 def _clear(place: Any) -> None:
-    _store(place, None)
+    store(place, None)
 
 
 class Accessors:
@@ -74,19 +76,21 @@ class Accessors:
 
     def __init__(self, kind: Kind, changes: bool) -> None:
         place, self.kind = Place(kind), kind
-        self.converts = isinstance(kind, types.BaseTuple | types.List | types.Optional)
-        self.store, self.release = _compiled(_put, place, types.UniTuple(kind, 1)), _compiled(_clear, place)
+        self.release = function_for(_clear, place)
+        if is_mutable(required(kind)):
+            self.copy = function_for(_copy, place, Place(required(kind)))
+            """Makes one place refer to the same collection as another. `twins` moves its contents."""
+            return
+        self.converts = isinstance(kind, types.BaseTuple | Container | types.Optional)
+        self._store = function_for(put_value, place, types.UniTuple(kind, 1))
         if changes:
-            self.get = _compiled(_get, place)
-        if isinstance(required(kind), types.List):
-            self.copy = _compiled(_copy, place, place)
-            """Makes one place refer to the same list as another."""
+            self.get = function_for(get_value, place)
 
     def put(self, address: int, value: Any) -> None:
-        self.store(address, (conform(value, self.kind) if self.converts else value,))
+        self._store(address, (conform(value, self.kind) if self.converts else value,))
 
 
-def _compiled(function: Any, *arguments: Kind) -> Callable[..., Any]:
+def function_for(function: Any, *arguments: Kind) -> Callable[..., Any]:
     return executable(Entry(source_of(function).digest, arguments))
 
 

@@ -1,11 +1,13 @@
 """A function together with the values that it captures. Compiled code freezes those, so its digest covers them."""
 
 import builtins
+import inspect
 import itertools
 import random
 import sys
 import sysconfig
 import uuid
+from collections import defaultdict, deque
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
@@ -21,6 +23,7 @@ LIBRARIES = {"builtins", "cmath", "math", "numba", "numpy", "operator", "_operat
 LONGEST_TUPLE = 1000  # Numba's limit.
 GLOBAL_RANDOMNESS = "would ignore the run's seed. Draw from the `rng` that agent_init or env_init was given"
 MISSING: Any = object()
+CLOSURE = "_closure"
 
 SOURCES: dict[str, "Source"] = {}
 """By digest. Types refer to functions by digest alone, so that they mean the same in every process."""
@@ -37,6 +40,8 @@ class Source:
     def __init__(self, function: FunctionType, boundscheck: bool, callers: tuple[FunctionType, ...]) -> None:
         self.function, self.boundscheck, self.code = function, boundscheck, function.__code__
         self.names = names_in(self.code)
+        self.lifted: tuple[str, ...] = ()
+        """The variables of an enclosing function that it is handed as its first argument; see `closures`."""
         self.roots: dict[str, Any] = {}
         self.captured: dict[Chain, Any] = {}
         self.watched: list[tuple[str, Callable[[], Any], Any, object]] = []
@@ -48,6 +53,10 @@ class Source:
             self._watch(name, partial(getattr, function, name))[1] for name in ("__defaults__", "__kwdefaults__")
         ]
         self.digest = digest(function.__qualname__, self.names.digest, boundscheck, tokens, defaults)
+
+    @property
+    def signature(self) -> inspect.Signature:
+        return inspect.signature(self.function, follow_wrapped=False)
 
     @property
     def built_in(self) -> bool:
@@ -104,6 +113,11 @@ class Source:
             if hasattr(value, "_fields"):
                 return type(value)(*items), (class_token(type(value)), [token for _, token in pairs])
             return tuple(items), [token for _, token in pairs]
+        if type(value) is dict and len(value) <= LONGEST_TUPLE:
+            keys, values = self._freeze(tuple(value)), [self._freeze(item) for item in value.values()]
+            if isinstance(keys[0], tuple):
+                tokens = [token for _, token in values]
+                return dict(zip(keys[0], [item for item, _ in values], strict=True)), ("dict", keys[1], tokens)
         if isinstance(value, int) and not isinstance(value, bool):
             return int(value), int(value)
         if value is None or isinstance(value, float | bool | str | complex | np.generic):
@@ -166,16 +180,22 @@ def why_not(value: Any, captured: bool = False) -> Unsupported:
         return Unsupported(GLOBAL_RANDOMNESS)
     if isinstance(value, int):
         return Unsupported("does not fit in 64 bits. Use a float")
-    if isinstance(value, dict):
-        return Unsupported("is a dict, which does not compile. Use a NumPy array or a tuple")
-    if isinstance(value, list | tuple | set | frozenset):
-        return Unsupported(
-            "is a collection that is too long or mixed, or a nested one or a set that changes. Use a NumPy array"
-        )
+    if isinstance(value, dict | list | tuple | set | frozenset | deque):
+        return Unsupported(f"is a {type(value).__name__} {_fault_of_collection(value, captured)}")
     if callable(value):
         return Unsupported("is not a function that compiles. Use `math`, NumPy, or a plain function of your own")
     advice = "Keep it in an attribute" if captured and hasattr(value, "__dict__") else "Use numbers, tuples and arrays"
     return Unsupported(f"is a {type(value).__name__}, which compiled code cannot use here. {advice}")
+
+
+def _fault_of_collection(value: Any, captured: bool) -> str:
+    if captured:
+        return f"that is not an attribute, so it must be a plain one of up to {LONGEST_TUPLE} items. Keep it in self"
+    if isinstance(value, dict) and type(value) not in (dict, defaultdict):
+        return "and not a plain dict. Use a dict or a defaultdict"
+    if isinstance(value, defaultdict) and not isinstance(value.default_factory, type | FunctionType | None):
+        return "whose factory does not compile. Give it float, int, list, dict, set or a lambda"
+    return "whose items are of mixed types, None, objects or too many. Use one type, or an attribute for each item"
 
 
 def qualified(cls: type) -> str:
@@ -229,22 +249,20 @@ def _is_value(value: Any) -> bool:
 
 
 def _is_mutable(value: Any) -> bool:
-    return isinstance(value, np.ndarray | list | set) or (isinstance(value, tuple) and any(map(_is_mutable, value)))
+    return isinstance(value, np.ndarray | list | set | dict) or (
+        isinstance(value, tuple) and any(map(_is_mutable, value))
+    )
 
 
 def _state(value: Any) -> object:
     """Compares equal for as long as the value has not changed."""
     if isinstance(value, np.ndarray):
         return str(value.dtype), value.shape, blake2b(value.tobytes()).hexdigest()
-    if isinstance(value, tuple | list | set):
-        return type(value), [_state(item) for item in value]
-    return type(value), value if isinstance(value, int | str) else repr(value) if _is_number(value) else _identity(
-        value
-    )
-
-
-def _is_number(value: Any) -> bool:
-    return isinstance(value, float | complex | np.generic)
+    if isinstance(value, tuple | list | set | dict):
+        return type(value), [_state(item) for item in (value.items() if isinstance(value, dict) else value)]
+    if isinstance(value, float | complex | np.generic):
+        return type(value), repr(value)
+    return type(value), value if isinstance(value, int | str) else _identity(value)
 
 
 def _identity(value: Any) -> object:

@@ -1,11 +1,12 @@
 """Finds the objects, attributes and methods that compiled code can reach from a root object's entry methods."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from types import FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import Any
 
 from gluerl.compilation import marker
-from gluerl.compilation.bytecode import Chain, digest
+from gluerl.compilation.bytecode import Chain, digest, names_in
 from gluerl.compilation.kinds import Kind
 from gluerl.compilation.nodes import (
     Field,
@@ -106,6 +107,8 @@ class Survey:
             self.code(node, name, "method", value, owner)
         elif owner and isinstance(value, property) and isinstance(value.fget, FunctionType):
             self.code(node, name, "property", value.fget, owner)
+        elif isinstance(value, classmethod) and isinstance(value.__func__, FunctionType):
+            self.class_method(node, name, value.__func__, owner)
         elif is_python_function(function := value.__func__ if isinstance(value, staticmethod) else value):
             node.members[name] = Member("function", self.reach(source_of(function), None).digest)
         elif library_name(value) and not isinstance(value, ModuleType):
@@ -116,6 +119,8 @@ class Survey:
             node.fields[name] = Field(value, children=tuple(map(self.node, value)))
         else:
             node.fields[name] = Field(value)
+            if isinstance(value, defaultdict) and is_python_function(value.default_factory):
+                self.reach(source_of(value.default_factory), None)
 
     def code(self, node: Node, name: str, role: str, function: FunctionType, owner: type | None) -> None:
         if name in node.members:
@@ -126,6 +131,15 @@ class Survey:
         source = source_of(function, ((owner and marker.options(owner)) or marker.Options()).boundscheck)
         node.members[name] = Member(role, source.digest)
         self.reach(source, node)
+
+    def class_method(self, node: Node, name: str, function: FunctionType, owner: type | None) -> None:
+        """The object can stand in for its class, if all that is done with it is to read what they have in common."""
+        names = names_in(function.__code__)
+        if names.writes or not all(chain and look_up(node.plugin, chain[0])[1] for chain in names.reads):
+            node.members[name] = Unsupported("uses `cls` for more than its constants and methods. Use a plain method")
+        else:
+            node.class_reads.update(chain[0] for chain in names.reads)
+            self.code(node, name, "method", function, owner)
 
     def reach(self, source: Source, node: Node | None) -> Source:
         """Follow a function's names. `node` is its first argument, where that is known."""
@@ -156,6 +170,8 @@ class Survey:
             for name, found in sorted(node.fields.items()):
                 if any(child is node or child in owners for child in found.children):
                     self.drop(node, name, Unsupported("refers back to its owner. Pass that as an argument instead"))
+                elif found.rebound and name in node.class_reads:
+                    self.drop(node, name, Unsupported("is read from `cls` and assigned on self. Use one of them"))
                 elif found.children:
                     children = [self.shape(child, (*owners, node)) for child in found.children]
                     parts.append((name, found.rebound, found.children[0].plugin is found.value, children))
@@ -178,4 +194,4 @@ class Survey:
         shared = (f for n in self.nodes.values() for f in n.fields.values() if f.value is found.value)
         if found.only_appended and not all(other.only_appended for other in shared):
             found.uses.add("")
-        return field_kind(node.cls, name, found.rebound, found.only_appended, found.value)
+        return field_kind(node.cls, name, found.rebound, found.only_appended, found.edited, found.value)

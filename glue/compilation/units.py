@@ -4,23 +4,25 @@ Typing comes first, and alone: it may show that an attribute needs a wider type,
 Machine code is made only for what the final types call, and only entry points are optimised and loaded.
 """
 
-import inspect
 from functools import cached_property
 from types import CellType, FunctionType
 from typing import Any
 
-from numba.core import bytecode, compiler, types, typing
+from numba.core import compiler, types, typing
 from numba.core.compiler_machinery import PassManager
 from numba.core.registry import cpu_target
 from numba.core.targetconfig import ConfigStack
 from numba.core.typed_passes import NopythonTypeInference, PartialTypeInference
-from numba.core.untyped_passes import ExtractByteCode, InlineClosureLikes
+from numba.core.untyped_passes import InlineClosureLikes
 
 from gluerl.compilation import refusals
 from gluerl.compilation.kinds import Kind
 from gluerl.compilation.libraries import EntryPoint, InlineOnly, Unaliased
 from gluerl.compilation.objects import Object, Widths
 from gluerl.compilation.sources import MISSING, SOURCES, Source
+
+BULKY = ("gluerl.compilation.idioms_dict", "gluerl.compilation.idioms_sequences")
+"""A copy of their functions at every call would take several times as long to compile."""
 
 
 class Unit:
@@ -31,7 +33,8 @@ class Unit:
         self.refusal: refusals.Refusal | None = None
         self.flags = flags = compiler.Flags()
         flags.nrt, flags.boundscheck, flags.no_cfunc_wrapper = True, source.boundscheck, True
-        flags.no_compile = flags.no_cpython_wrapper = flags.forceinline = not entry
+        flags.no_compile = flags.no_cpython_wrapper = not entry
+        flags.forceinline = not entry and source.function.__module__ not in BULKY
         flags.release_gil, flags.noalias = not gil, hasattr(source.function, "unaliased")
         contexts = cpu_target.typing_context, cpu_target.target_context
         self.state: Any = compiler.CompilerBase(*contexts, None, arguments, None, flags, {}).state
@@ -48,7 +51,7 @@ class Unit:
         if self.refusal:
             raise refusals.from_callee(self.refusal)
         signature = typing.signature(self.state.return_type, *self.arguments)
-        return signature.replace(pysig=inspect.signature(self.source.function, follow_wrapped=False))
+        return signature.replace(pysig=self.source.signature)
 
     def lower(self) -> Any:
         """Make the machine code, and return Numba's record of it."""
@@ -79,22 +82,21 @@ class Unit:
         from gluerl.compilation import front_end, rewrites, widening
 
         state = self.state
-        state.func_id = bytecode.FunctionIdentity.from_function(_stand_in(self.source))
         state.lifted, state.lifted_from, state.source, state.cr = (), None, self.source, None
-        ExtractByteCode().run_pass(state)
-        state.func_ir = front_end.Interpreter(state.func_id).interpret(state.bc)
-        state.nargs = state.func_ir.arg_count
+        front_end.translate(state, _stand_in(self.source))
         untyped = compiler.DefaultPassBuilder.define_untyped_pipeline(state)
         untyped.add_pass_after(rewrites.RewriteIdioms, InlineClosureLikes)
+        if not self.source.built_in:  # Numba's inliner drops assignments to items that it wrongly takes for dead.
+            untyped.passes = [entry for entry in untyped.passes if entry[0] is not InlineClosureLikes]
         self._run(untyped.passes)
         try:
             self._run([(NopythonTypeInference, "type")])
         except Exception:
             # What could be typed may still show that an attribute which is None today will hold a number.
             self._run([(PartialTypeInference, "type what can be")])
-            widening.gather(state, self.wanted)
+            widening.Needs(state, self.wanted).gather()
             raise
-        widening.gather(state, self.wanted)
+        widening.Needs(state, self.wanted).gather()
 
     def _run(self, passes: list[Any]) -> None:
         manager = PassManager("gluerl")
@@ -136,9 +138,7 @@ def signature(source: str, this: Kind | None, positional: Any, keywords: Any) ->
     """Numba's signature for a call, with keywords and defaults put in their places."""
     function = SOURCES[source].function
     try:
-        bound = inspect.signature(function, follow_wrapped=False).bind(
-            *[this] * (this is not None), *positional, **keywords
-        )
+        bound = SOURCES[source].signature.bind(*[this] * (this is not None), *positional, **keywords)
     except TypeError as error:
         raise refusals.because(f"the call to {function.__name__} does not fit its parameters: {error}") from None
     arguments = []

@@ -10,7 +10,7 @@ from gluerl.compilation import call
 @compiled
 class Accumulator:
     def __init__(self):
-        self.total, self.table, self.lookup = 0, np.arange(4.0), {}
+        self.total, self.table, self.lookup = 0, np.arange(4.0), {0: 1, 1: "one"}
 
     def add(self, values, scale):
         self.total += scale * values.sum()

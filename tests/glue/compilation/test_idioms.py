@@ -9,25 +9,9 @@ import numba
 import numpy as np
 import pytest
 
-from gluerl import Box, Discrete, Environment, Step, TaskSpec, compiled, run
-from support.plugins import Corridor, Rightward
-
-
-def assert_compiles_alike(make_agent, make_environment=Corridor, steps=40):
-    outcomes = []
-    for compile_ in (True, False):
-        agent, environment = make_agent(), make_environment()
-        result = run(agent, environment, steps=steps, seed=3, compile=compile_, transitions=True)
-        assert result.speed == ("compiled" if compile_ else "plain"), result.notes
-        outcomes.append([data_of(agent), data_of(environment), vars(result.transitions)])
-    np.testing.assert_equal(*outcomes)
-
-
-def data_of(plugin):
-    return {name: value for name, value in vars(plugin).items() if isinstance(value, DATA)}
-
-
-DATA = int | float | str | tuple | list | np.ndarray | np.generic | None
+from gluerl import Box, Discrete, Environment, Step, TaskSpec, compiled
+from support.alike import assert_compiles_alike
+from support.plugins import Rightward
 
 
 @compiled
@@ -46,6 +30,7 @@ class Drawing(Rightward):
         self.draws.append(rng.choice(np.flatnonzero(self.q == self.q.max())))
         self.draws.append(rng.choice(3, p=self.q / self.q.sum()))
         self.draws.append(rng.choice(self.q, size=2)[1])
+        self.draws.append(rng.choice(9, 4, replace=False)[3] + rng.choice(10_001, 300, replace=False)[7])
         self.draws.append(rng.normal(loc=1.0, scale=2.0) + rng.uniform(-1, 1))
         return rng.integers(2)
 

@@ -2,6 +2,9 @@
 
 import math
 import random
+import sys
+import traceback
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -12,6 +15,7 @@ from support.plugins import Corridor, Rightward
 
 SHARED_RNG = np.random.default_rng(0)
 GLOBAL_TABLE = np.zeros(9)
+MOVES = {1: (0, 1), 2: (1, 0)}
 
 
 class Undecorated:
@@ -32,8 +36,8 @@ class Doing(Rightward):
     """Calls `deed(self, observation)` on each step."""
 
     def __init__(self, deed):
-        self.deed, self.values, self.lookup, self.part = deed, np.zeros(3), {1: 1}, Undecorated()
-        self.numbers, self.pair, self.unset, self.seen = [1, 2], (1, 2), None, set()
+        self.deed, self.values, self.lookup, self.part = deed, np.zeros(3), {1: 1, 2: "two"}, Undecorated()
+        self.numbers, self.pair, self.unset = [1, 2], (1, 2), None
 
     def agent_step(self, reward, observation):
         self.deed(self, observation)
@@ -67,6 +71,13 @@ def counter():
     return counts
 
 
+def catches(self, s):
+    try:
+        self.values[0] = 1 / s
+    except ZeroDivisionError:
+        self.values[0] = 0
+
+
 def mixes(self, s):
     return self.values if s > 1 else 1.0
 
@@ -77,18 +88,22 @@ def mixes(self, s):
         (lambda self, s: np.random.rand(), 0, "would ignore the run's seed. Draw from the `rng`"),  # noqa: NPY002
         (lambda self, s: random.random(), 0, "`rng`"),
         (lambda self, s: SHARED_RNG.random(), 0, "`rng`"),
-        (lambda self, s: self.lookup[s], 0, "`lookup` is a dict.*NumPy array"),
+        (lambda self, s: self.lookup[s], 0, "`lookup` is a dict whose items are of mixed types"),
         (lambda self, s: self.part.advise(), 0, "Undecorated, which is not @compiled"),
         (lambda self, s: Undecorated(), 0, "cannot make objects"),
         (lambda self, s: self.valuse, 0, "`valuse` is not defined"),
         (lambda self, s: hasattr(self, "x"), 0, "test `is None`"),
         (lambda self, s: np.polyfit(self.values, self.values, 1), 0, "np.polyfit|polyfit"),
-        (lambda self, s: sum(v for v in self.values), 0, "list comprehension"),
-        (lambda self, s: self.seen.add(s), 0, "a set or a nested list cannot change"),
-        (lambda self, s: self.values[tuple(self.values)], 0, "Write the items out"),
+        (lambda self, s: enumerate(v for v in self.values), 0, "list comprehension"),
+        (lambda self, s: self.values[tuple(self.values)], 0, "an index holds floats"),
+        (lambda self, s: str(s / 2), 0, "a float can become text only in an f-string that is raised or printed"),
+        (lambda self, s: list({s, 1}), 0, "the order of a set"),
+        (lambda self, s: MOVES.pop(s), 0, "a global dict cannot change"),
+        (lambda self, s: lambda: s, 0, "can be called or passed on, but not kept"),
+        (catches, 3, "`except` cannot name the error"),
         (retypes, 1, "`values` holds a 1-D array of float64 and is given an int"),
         (writes_global, 1, "cannot change"),
-        (truncates, 2, "a float is put into a list of int64"),
+        (truncates, 2, "a float is put into a list.int."),
         (imports, 1, "top of the file"),
         (mixes, 1, "two types"),
         (counter(), 2, "`nonlocal` variable cannot change"),
@@ -102,6 +117,26 @@ def test_a_refusal_is_short_and_gives_the_file_the_line_and_the_way_out(deed, li
     assert "compile=False" in message
     assert len(message.splitlines()) == 3
     assert len(message) < 600
+
+
+def test_no_long_traceback_buries_a_refusal_and_a_notebook_names_the_cell(monkeypatch):
+    shell = SimpleNamespace(compile=SimpleNamespace(format_code_name={__file__: ("Cell", "In[7]")}.get))
+    monkeypatch.setitem(sys.modules, "IPython", SimpleNamespace(get_ipython=lambda: shell))
+    with pytest.raises(CompileError) as refusal:
+        run(Doing(imports), Corridor(), steps=3)
+    assert traceback.extract_tb(refusal.tb)[-1].name == "drive"  # Just below `run`.
+    (shown,) = refusal.value._render_traceback_()
+    assert shown.startswith(f"CompileError: Cannot compile Cell In[7], line {imports.__code__.co_firstlineno + 1}: ")
+
+
+def test_a_tuple_of_another_length_than_was_judged_is_reported():
+    def adds_to_a_row(self, s):
+        self.table[tuple(self.place)] += 1
+
+    agent = Doing(adds_to_a_row)
+    agent.table, agent.place = np.zeros((2, 2)), np.array([1])
+    with pytest.raises(CompileError, match=r"If it gives a row, add \[:\]"):
+        run(agent, Corridor(), steps=3)
 
 
 def test_recursion_is_refused():
@@ -147,6 +182,7 @@ def too_early(self, s):
         (lambda self, s: 1 / (s - 2), ZeroDivisionError),
         (lambda self, s: 7 % (s - 2), ZeroDivisionError),
         (lambda self, s: math.sqrt(1 - s), ValueError),
+        (lambda self, s: MOVES[s], KeyError),
         (too_early, TypeError),
         (unassigned, UnboundLocalError),
     ],

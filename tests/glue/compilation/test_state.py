@@ -4,6 +4,7 @@ import gc
 import signal
 import threading
 import time
+from collections import Counter as Counted
 
 import numpy as np
 import pytest
@@ -248,9 +249,9 @@ def test_an_undecorated_subclass_runs_its_own_code_plain():
 
 def test_a_built_in_with_a_part_that_cannot_compile_runs_plain(monkeypatch, caplog):
     monkeypatch.setattr("gluerl.driver.PATIENCE", 0)
-    moves = dict.fromkeys(range(6), 1)
+    moves = Counted(range(6))
     result = run(TDLambda(policy=lambda observation, rng: moves[observation]), Corridor(), episodes=2)
     assert (result.speed, result.episode_lengths.tolist()) == ("half-compiled", [5, 5])
     assert f"{__file__}, line" in result.notes[0]
-    assert "`moves` is a dict" in result.notes[0]
+    assert "`moves` is a Counter" in result.notes[0]
     assert caplog.messages == [f"This run is slower than it could be. {result.notes[0]}"]
