@@ -1,20 +1,23 @@
 """Recognizers against explicit target policies, on one stream of PuddleWorld.
 
 The behaviour takes the middle two actions of each quadrant four times as often as the outer two. A recognizer of the
-first quadrant keeps those proportions, which gives the least variance of ratios of any policy on those actions.
-Importance-sampling TD, GTD and emphatic TD are told the behaviour's probabilities, and a target: that same policy, or
-the even one. Each method's step size is tuned on a seed of its own, and each target has its own truth.
+first quadrant keeps those proportions, which gives the least variance of ratios of any policy on those actions. The
+other methods are told the behaviour's probabilities, and a target: that same policy, or one further from the behaviour.
+Each method is tuned on a seed of its own, and each target has its own truth.
 
-    error.png  Each method's error against steps: the median of the runs, and their range.
+The error mixes the ratios' variance with the speed of the update and the features' bias. So one solver, least squares
+with λ = 0, is also run on every target, to show how far its predictions differ from run to run.
+
+    error.png  Each method's error against steps (the median and the quartiles of the runs), and that spread.
 """
 
-import math
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from gluerl import Box, run
 from gluerl.agents import ActionSet, EmphaticTDLambda, GTDLambda, Halving, PerDecisionTDLambda, RecognizerModel
 from gluerl.environments import PuddleWorld
 from gluerl.experiments import (
@@ -34,93 +37,124 @@ from gluerl.experiments.studies.wandering import BETA, RECOGNIZED, TILES, Wander
 from gluerl.spaces import Floats
 
 SHARES = (1, 4, 4, 1)
-TARGETS = {"the recognizer's policy": SHARES, "the even policy": (1, 1, 1, 1)}
+TARGETS = {"the recognizer's policy": SHARES, "the even policy": (1, 1, 1, 1), "the outer policy": (4, 1, 1, 4)}
 OWN = next(iter(TARGETS))
-EXPLICIT = {"Importance-sampling TD": PerDecisionTDLambda, "GTD": GTDLambda, "Emphatic TD": EmphaticTDLambda}
-STABILISED, SOLVED = "Recognizer, stabilised", "Recognizer, least squares"
-METHODS = [(name, OWN) for name in (SOLVED, STABILISED)] + [(name, target) for target in TARGETS for name in EXPLICIT]
-ALPHAS = [0.4 / 4**k for k in range(9)]
+STEPPED = {"Importance-sampling TD": PerDecisionTDLambda, "GTD": GTDLambda, "Emphatic TD": EmphaticTDLambda}
+STABILISED, SOLVED, WEIGHTED = (
+    "Recognizer, stabilised",
+    "Recognizer, least squares",
+    "Importance-sampling least squares",
+)
+METHODS = [(SOLVED, OWN), (STABILISED, OWN), *((name, target) for target in TARGETS for name in (WEIGHTED, *STEPPED))]
+ALPHAS = [1.6 / 4**k for k in range(10)]
 LAMBDAS = (0.0, 0.6)
+GTD_RATIOS = (1e-4, 1e-2, 1.0)  # Of its second step size to its first.
+RATIOS = 20_000
 
 
 def main(
-    out: Path, *, seed: int = 0, runs: int = 5, steps: int = 400_000, grid: int = 12, rollouts: int = 1000
+    out: Path, *, seed: int = 0, runs: int = 20, steps: int = 400_000, grid: int = 12, rollouts: int = 1000
 ) -> None:
     """Tune on `seed`, and measure on the next `runs` seeds, at `grid` × `grid` states with `rollouts` from each."""
-    seed, runs, steps = whole("seed", seed, 0), whole("runs", runs), whole("steps", steps, 1000)
+    seed, runs, steps = whole("seed", seed, 0), whole("runs", runs, 2), whole("steps", steps, 1000)
     grid, rollouts, out = whole("grid", grid, 2, 1000), whole("rollouts", rollouts, 2), output_folder(out)
     truths = {target: truth(Wandering(shares), grid, rollouts, seed) for target, shares in TARGETS.items()}
-    marks = log_spaced(steps // 64, steps, 1)
+    marks, phi = log_spaced(steps // 64, steps, 1), TILES.fitted(Box([0, 0], [1, 1])).matrix(centres(grid))
 
-    def errors(name: str, target: str, setting: tuple[float, ...], seed: int, at: list[int]) -> Floats:
-        def measure(agent: Any) -> dict[str, float]:
-            return {"error": rms([agent.value(state) for state in centres(grid)] - truths[target].mean)}
+    def misses(name: str, target: str, setting: dict[str, float], seed: int, at: list[int]) -> Floats:
+        """Prediction minus truth, at each step count and state. It is infinite once a run has diverged."""
 
-        found = follow(learner(name, target, steps, *setting), PuddleWorld(), measure, at, seed)["error"]
-        return np.append(found, np.full(len(at) - len(found), np.inf))  # After it diverges.
+        def measure(agent: Any) -> dict[str, Floats]:
+            return {"miss": phi @ agent.weights[0] - truths[target].mean}
+
+        found = np.full((len(at), len(phi)), np.inf)
+        history = follow(learner(name, target, steps, **setting), PuddleWorld(), measure, at, seed)
+        for row, miss in zip(found, history["miss"], strict=False):
+            row[:] = miss
+        return found
 
     methods = []
     for name, target in METHODS:
-        settings = [(lambda_, alpha) for lambda_ in LAMBDAS for alpha in ([math.nan] if name == SOLVED else ALPHAS)]
-        tried = in_parallel({each: partial(errors, name, target, each, seed, [steps]) for each in settings})
-        best = settings[int(np.argmin(list(tried.values())))]
-        jobs = {k: partial(errors, name, target, best, seed + 1 + k, marks) for k in range(runs)}
-        curves = np.array(list(in_parallel(jobs).values()))
-        spread = {"least": curves.min(axis=0), "median": np.median(curves, axis=0), "most": curves.max(axis=0)}
-        methods.append({"method": name, "target": target, "lambda": best[0], "alpha": best[1], **spread})
+        choices = settings(name)
+        tried = in_parallel({k: partial(misses, name, target, each, seed, [steps]) for k, each in enumerate(choices)})
+        best = choices[int(np.argmin([rms(each) for each in tried.values()]))]
+        found = in_parallel({k: partial(misses, name, target, best, seed + 1 + k, marks) for k in range(runs)})
+        errors = [[rms(miss) for miss in each] for each in found.values()]
+        low, median, high = np.quantile(errors, (0.25, 0.5, 0.75), axis=0, method="nearest")
+        method = {"method": name, "target": target, "setting": best, "low": low, "median": median, "high": high}
+        if name in (SOLVED, WEIGHTED):
+            method["spread"] = rms(np.std([each[-1] for each in found.values()], axis=0, ddof=1))
+            method["ratio_variance"] = ratio_variance(learner(name, target, steps, **best), steps, seed + 1)
+        methods.append(method)
 
-    variances = {target: ratio_variance(shares) for target, shares in TARGETS.items()}
     floor = rms(truths[OWN].standard_error)
-    draw(marks, methods, variances, floor, out / "error.png")
+    draw(marks, methods, floor, out / "error.png")
     sizes = {"seed": seed, "runs": runs, "steps": steps, "grid": grid, "rollouts": rollouts}
-    summary = {"settings": sizes, "ratio_variance": variances, "rollout_standard_error": floor, "steps": marks}
-    write_summary(out / "summary.json", {**summary, "methods": methods})
-    rows = [
-        [each["method"], each["target"], f"{each['lambda']:g}", f"{each['alpha']:.2g}".replace("nan", "")]
-        + [each[key][-1] for key in ("median", "least", "most")]
-        for each in methods
-    ]
-    print_table(("Method", "Target", "lambda", "alpha", "Median RMS error", "Least", "Most"), rows)
+    summary = {"settings": sizes, "rollout_standard_error": floor, "steps": marks, "methods": methods}
+    write_summary(out / "summary.json", summary)
+    rows = [[e["method"], e["target"], e["median"][-1], e.get("ratio_variance"), e.get("spread")] for e in methods]
+    print_table(("Method", "Target", "Median RMS error", "Variance of ratios", "Spread over runs"), rows)
     print(f"\nThe errors include the rollouts' own, {floor:.1f}. The figure and summary.json are in {out}")
 
 
-def learner(name: str, target: str, steps: int, lambda_: float, alpha: float) -> Any:
+def settings(name: str) -> list[dict[str, float]]:
+    """What a method is tuned over."""
+    if name in (SOLVED, WEIGHTED):
+        return [{"lambda_": 0.0}]
+    extras = [{"ratio": ratio} for ratio in GTD_RATIOS] if name == "GTD" else [{}]
+    return [
+        {"lambda_": lambda_, "alpha": alpha, **extra} for lambda_ in LAMBDAS for alpha in ALPHAS for extra in extras
+    ]
+
+
+def learner(name: str, target: str, steps: int, lambda_: float, alpha: float = 0.0, ratio: float = 0.0) -> Any:
     shared: dict[str, Any] = {"features": TILES, "behaviour": Wandering(SHARES), "lambda_": lambda_}
     if name == SOLVED:
         return RecognizerModel(ActionSet(RECOGNIZED), beta=BETA, method="least-squares", **shared)
+    if name == WEIGHTED:  # With c in proportion to π/b and μ exact, c/μ is the ordinary ratio π/b.
+        grades = np.divide(TARGETS[target], SHARES)
+        weighted = ActionSet(RECOGNIZED, grades / grades.max())
+        return RecognizerModel(weighted, beta=BETA, method="least-squares", exact_mu=True, **shared)
     shared["alpha"] = Halving(alpha, first=steps // 4)
     if name == STABILISED:
         return RecognizerModel(ActionSet(RECOGNIZED), beta=BETA, **shared)
     if name == "GTD":
-        shared["beta"] = Halving(alpha / 100, first=steps // 4)
-    return EXPLICIT[name](policy=on_recognized(TARGETS[target]), gamma=1 - BETA, **shared)
+        shared["beta"] = Halving(alpha * ratio, first=steps // 4)
+    return STEPPED[name](policy=Wandering([*TARGETS[target], *[0] * 12]), gamma=1 - BETA, **shared)
 
 
-def on_recognized(shares: tuple[int, ...]) -> Wandering:
-    return Wandering([*shares, *[0] * 12])
+def ratio_variance(agent: RecognizerModel, steps: int, seed: int) -> float:
+    """Of c/μ̂ over the last steps of the stream, with μ̂ as it ends."""
+    log = run(agent, PuddleWorld(), steps=steps, seed=seed, transitions=True, progress=False).transitions
+    assert log is not None
+    pairs = zip(log.observation[-RATIOS:], log.action[-RATIOS:], strict=True)
+    return float(np.var([(c := agent.recognizer(s, a)) and c / agent.recognition_probability(s) for s, a in pairs]))
 
 
-def ratio_variance(shares: tuple[int, ...]) -> float:
-    """Σ π²/b − 1."""
-    return float((on_recognized(shares).base ** 2 / Wandering(SHARES).base).sum() - 1)
-
-
-def draw(
-    marks: list[int], methods: list[dict[str, Any]], variances: dict[str, float], floor: float, path: Path
-) -> None:
-    figure, colours = new_figure(11, 4.2), dict(zip((SOLVED, STABILISED, *EXPLICIT), COLOURS, strict=False))
-    panels = dict(zip(TARGETS, figure.subplots(1, len(TARGETS), sharey=True), strict=True))
+def draw(marks: list[int], methods: list[dict[str, Any]], floor: float, path: Path) -> None:
+    figure = new_figure(11, 7.5)
+    *curves, last = figure.subplots(2, 2).flat
+    colours = dict(zip((SOLVED, STABILISED, *STEPPED, WEIGHTED), (*COLOURS[:5], "dimgrey"), strict=True))
+    panels = dict(zip(TARGETS, curves, strict=True))
     for each in methods:
-        axes, colour = panels[each["target"]], colours[each["method"]]
-        axes.plot(marks, each["median"], color=colour, label=each["method"])
-        axes.fill_between(marks, each["least"], np.minimum(each["most"], 1e6), color=colour, alpha=0.2, linewidth=0)
+        axes, name = panels[each["target"]], each["method"]
+        axes.plot(marks, each["median"], "--" if name in (WEIGHTED, "GTD") else "-", color=colours[name], label=name)
+        axes.fill_between(marks, each["low"], np.minimum(each["high"], 1e6), color=colours[name], alpha=0.2, lw=0)
     for target, axes in panels.items():
         axes.axhline(floor, color="black", linestyle=":", label="Error of the rollouts")
-        title = f"Predicting {target}: Var(ρ) = {variances[target]:.3g}"
-        axes.set(title=title, xscale="log", yscale="log", xlabel="steps", ylim=(floor / 1.5, 2000))
+        axes.set(title=f"Predicting {target}, {':'.join(map(str, TARGETS[target]))}", ylim=(floor / 1.5, 2000))
+        axes.set(xscale="log", yscale="log", xlabel="steps", ylabel="RMS error against rollouts")
         axes.grid(alpha=0.25)
-    panels[OWN].set_ylabel("RMS error against rollouts")
-    figure.legend(*panels[OWN].get_legend_handles_labels(), loc="outside upper center", ncols=3, frameon=False)
+
+    solved = [each for each in methods if "spread" in each]
+    told = ["Recognizer" if each["method"] == SOLVED else "IS, " + each["target"].split()[1] for each in solved]
+    names = [f"{name}\nVar(ρ) = {each['ratio_variance']:.1f}" for name, each in zip(told, solved, strict=True)]
+    bars = last.barh(names, [each["spread"] for each in solved], color=[colours[each["method"]] for each in solved])
+    last.bar_label(bars, fmt="%.1f", padding=3)
+    last.set(title="Least squares: the spread over runs", xlabel="RMS standard deviation of predictions over runs")
+    last.invert_yaxis()
+    last.spines[["top", "right"]].set_visible(False)
+    figure.legend(*panels[OWN].get_legend_handles_labels(), loc="outside upper center", ncols=4, frameon=False)
     save_figure(figure, path, dpi=100)
 
 

@@ -25,13 +25,14 @@ from gluerl.experiments import (
     log_spaced,
     new_figure,
     output_folder,
-    print_table,
     rms,
     save_figure,
     slowest,
     whole,
     write_summary,
 )
+from gluerl.experiments.studies.recognizer_scores import errors, label, report, summarise
+from gluerl.experiments.studies.wandering import centres
 
 RECOGNIZED = [0, 1, 2, 3]
 MU = len(RECOGNIZED) / 16
@@ -56,8 +57,7 @@ def main(out: Path, *, seed: int = 0, steps: int = 25_600_000, grid: int = 40, r
     grid, rollouts = whole("grid", grid, 2, 1000), whole("rollouts", rollouts, 2)
     out = output_folder(out)
 
-    centres = (np.arange(grid) + 0.5) / grid
-    states = [(x, y) for y in centres for x in centres]
+    states = centres(grid)
     true_values = partial(rollout_values, PuddleWorld(), ActionSet(RECOGNIZED), beta=BETA, seed=seed)
     jobs: dict[str, Any] = {name: partial(learn, settings, states, steps, seed) for name, settings in LEARNERS.items()}
     done: dict[str, Any] = in_parallel({"truth": partial(true_values, states, rollouts=rollouts), **jobs})
@@ -72,10 +72,13 @@ def main(out: Path, *, seed: int = 0, steps: int = 25_600_000, grid: int = 40, r
         **slowest(done.values()),
         "rollout_standard_error": rms(truth.standard_error),
         "probe": {"state": PROBE, "value": probe.mean[0], "standard_error": probe.standard_error[0]},
-        "learners": {name: summarise(name, histories, truth) for name in histories},
+        "learners": {
+            name: summarise(name, histories, truth) | {"mu_at_probe": history.final("mu")}
+            for name, history in histories.items()
+        },
     }
     write_summary(out / "summary.json", summary)
-    report(summary, out)
+    report("PuddleWorld", summary, out)
 
 
 def learn(settings: dict[str, Any], states: list[tuple[float, float]], steps: int, seed: int) -> History:
@@ -87,37 +90,6 @@ def learn(settings: dict[str, Any], states: list[tuple[float, float]], steps: in
 
     agent = RecognizerModel(ActionSet(RECOGNIZED), beta=BETA, **settings)
     return follow(agent, PuddleWorld(), measure, at=log_spaced(min(1000, steps // 10), steps), seed=seed)
-
-
-def errors(history: History, truth: RolloutValues) -> list[float]:
-    return [rms(values - truth.mean) for values in history["values"]]
-
-
-def summarise(name: str, histories: dict[str, History], truth: RolloutValues) -> dict[str, Any]:
-    history, twin = histories[name], histories.get(f"{name}, exact mu")
-    values, exact = history.final("values"), twin.final("values") if twin else None
-    return {
-        "diverged_at": history.diverged_at,
-        "error": None if values is None else rms(values - truth.mean),
-        "gap_to_exact_mu": None if values is None or exact is None else rms(values - exact),
-        "mu_at_probe": history.final("mu"),
-        "curve": {"steps": history.steps, "error": errors(history, truth)},
-    }
-
-
-def report(summary: dict[str, Any], out: Path) -> None:
-    rows = []
-    for name, each in summary["learners"].items():
-        error = each["error"] if each["diverged_at"] is None else f"diverged at step {each['diverged_at']:,}"
-        rows.append((name, error, each["gap_to_exact_mu"]))
-    print(f"PuddleWorld, {summary['settings']['steps']:,} steps, {summary['speed']}", *summary["notes"], "", sep="\n")
-    print_table(("Method", "RMS error", "Gap to exact mu"), rows)
-    print(f"\nThe errors include the rollouts' own standard error, {summary['rollout_standard_error']:.1f}.")
-    print(f"Figures and summary.json are in {out}")
-
-
-def label(name: str, history: History) -> str:
-    return name if history.diverged_at is None else f"{name} (diverged at step {history.diverged_at:,})"
 
 
 def draw_model(histories: dict[str, History], truth: RolloutValues, grid: int, path: Path) -> None:

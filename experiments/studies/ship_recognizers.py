@@ -25,13 +25,13 @@ from gluerl.experiments import (
     log_spaced,
     new_figure,
     output_folder,
-    print_table,
     rms,
     save_figure,
     slowest,
     whole,
     write_summary,
 )
+from gluerl.experiments.studies.recognizer_scores import errors, label, report, summarise
 
 BETA = 0.05
 FIELD, GATE = 150.0, (110.0, 110.0)  # In metres.
@@ -88,7 +88,7 @@ def main(
         "learners": {name: summarise(name, histories, truth) for name in histories},
     }
     write_summary(out / "summary.json", summary)
-    report(summary, out)
+    report("Ship steering", summary, out)
 
 
 def visited(count: int, seed: int) -> Any:
@@ -105,32 +105,6 @@ def learn(agent: RecognizerModel, sample: Any, steps: int, seed: int) -> History
         return {"values": features() @ agent.weights[0]}
 
     return follow(agent, ship(), measure, at=log_spaced(min(1000, steps // 10), steps), seed=seed)
-
-
-def errors(history: History, truth: RolloutValues) -> list[float]:
-    return [rms(values - truth.mean) for values in history["values"]]
-
-
-def summarise(name: str, histories: dict[str, History], truth: RolloutValues) -> dict[str, Any]:
-    history, twin = histories[name], histories.get(f"{name}, exact mu")
-    values, exact = history.final("values"), twin.final("values") if twin else None
-    return {
-        "diverged_at": history.diverged_at,
-        "error": None if values is None else rms(values - truth.mean),
-        "gap_to_exact_mu": None if values is None or exact is None else rms(values - exact),
-        "curve": {"steps": history.steps, "error": errors(history, truth)},
-    }
-
-
-def report(summary: dict[str, Any], out: Path) -> None:
-    rows = []
-    for name, each in summary["learners"].items():
-        error = each["error"] if each["diverged_at"] is None else f"diverged at step {each['diverged_at']:,}"
-        rows.append((name, error, each["gap_to_exact_mu"]))
-    print(f"Ship steering, {summary['settings']['steps']:,} steps, {summary['speed']}", *summary["notes"], "", sep="\n")
-    print_table(("Method", "RMS error", "Gap to exact mu"), rows)
-    print(f"\nThe errors include the rollouts' own standard error, {summary['rollout_standard_error']:.1f}.")
-    print(f"Figures and summary.json are in {out}")
 
 
 def draw_model(learned: Any, truth: RolloutValues, grid: int, path: Path) -> None:
@@ -156,10 +130,10 @@ def draw_error(histories: dict[str, History], truth: RolloutValues, path: Path) 
     figure = new_figure(10, 4.2)
     curves, scatter = figure.subplots(1, 2, width_ratios=(3, 2))
     for name, history in histories.items():
-        label = name if history.diverged_at is None else f"{name} (diverged at step {history.diverged_at:,})"
+        text = label(name, history).replace("mu", "μ")
         colour = COLOURS[0] if LEARNERS[name]["method"] == "published" else COLOURS[1]
         style = "--" if LEARNERS[name].get("exact_mu") else "-"
-        curves.plot(history.steps, errors(history, truth), style, color=colour, label=label.replace("mu", "μ"))
+        curves.plot(history.steps, errors(history, truth), style, color=colour, label=text)
     curves.axhline(rms(truth.standard_error), color="black", linestyle=":", label="standard error of the rollouts")
     curves.set(title="Error", xscale="log", yscale="log", xlabel="steps", ylabel="RMS error against rollouts")
     curves.grid(alpha=0.25)

@@ -37,11 +37,13 @@ def test_all_the_methods_see_one_stream():
 
 
 def test_the_recognizers_ratios_vary_least(tmp_path):
-    recognizer_variance.main(tmp_path, runs=1, steps=20_000, grid=3, rollouts=50)
-    summary = written(tmp_path, ["error.png"])
-    assert list(summary["ratio_variance"].values()) == pytest.approx([4 - 1, (40 + 10 + 10 + 40) / 16 - 1])
-    solved, *others = (each["median"][-1] or np.inf for each in summary["methods"])
-    assert solved < min(others)
+    recognizer_variance.main(tmp_path, runs=2, steps=20_000, grid=3, rollouts=50)
+    methods = written(tmp_path, ["error.png"])["methods"]
+    behaviour = np.array([1, 4, 4, 1]) / 40
+    targets = np.array([[1, 4, 4, 1], [1, 4, 4, 1], [2.5] * 4, [4, 1, 1, 4]]) / 10
+    variances = [each["ratio_variance"] for each in methods if "spread" in each]
+    assert variances == pytest.approx((targets**2 / behaviour).sum(axis=1) - 1, rel=0.15)
+    assert methods[0]["median"][-1] < min(each["median"][-1] or np.inf for each in methods if "spread" not in each)
 
 
 def test_each_behaviours_model_is_learned(tmp_path):
