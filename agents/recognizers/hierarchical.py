@@ -1,17 +1,16 @@
 """The agent that chooses among options, and follows each until it stops (Sutton, Precup & Singh 1999)."""
 
+import copy
 import math
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
-from gluerl import Box, Discrete, TaskError, TaskSpec, compiled
-from gluerl.agents.features import Features
-from gluerl.agents.recognizers import banks, option
+from gluerl import Box, TaskError, TaskSpec, compiled
 from gluerl.agents.recognizers.least_squares import dot
-from gluerl.agents.recognizers.option import Option
+from gluerl.agents.recognizers.option_models import OptionModels
+from gluerl.agents.recognizers.repertoire import Repertoire
 from gluerl.agents.recognizers.rollouts import TargetPolicy
 from gluerl.agents.recognizers.visits import Visits
 from gluerl.checked import accepts_tuples, observation_check
@@ -20,40 +19,14 @@ from gluerl.spaces import Floats
 
 
 @compiled
-class Repertoire:
-    """Some options. As a recognizer it is that of the one that is `running`."""
+class Running:
+    """The recognizer of the option that is running."""
 
-    def __init__(self, options: Sequence[Option], task: TaskSpec) -> None:
-        recognizers = [each.recognizer for each in options]
-        self.recognizers = banks.of_recognizers(recognizers, task)
-        self.betas = banks.of_states([each.beta for each in options])
-        self.initiations = banks.of_states([each.initiation or 1.0 for each in options])
-        parts = [part for each in options for part in vars(each).values() if callable(part)]
-        self.accepts_tuples = task.allowed is None and all(map(accepts_tuples, parts))
-        self.choices = task.actions.n if isinstance(task.actions, Discrete) else None
-        self.allowed, self.running = task.allowed, 0
+    def __init__(self, repertoire: Repertoire) -> None:
+        self.repertoire, self.option = repertoire, 0
 
     def __call__(self, observation: Any, action: Any) -> float:
-        return float(self.recognizers.at(self.running, observation, action))
-
-    def can_act(self, o: int, observation: Any) -> bool:
-        if self.choices is None:
-            return True
-        found = False
-        for action in range(self.choices):
-            if not found and self.recognizers.at(o, observation, action) > 0.0:
-                found = True
-                if self.allowed is not None:
-                    found = bool(self.allowed(observation, action))
-        return found
-
-    def can_start(self, o: int, observation: Any) -> bool:
-        return bool(self.initiations.at(o, observation, 0)) and self.can_act(o, observation)
-
-    def continuation(self, observation: Any) -> float:
-        if not self.can_act(self.running, observation):
-            return 0.0
-        return option.going_on(self.betas.at(self.running, observation, 0), observation)
+        return self.repertoire.recognizes(self.option, observation, action)
 
 
 @compiled
@@ -69,19 +42,27 @@ class HierarchicalAgent(TargetPolicy):
         interrupt: Whether it leaves a running option as soon as another is worth more.
     """
 
-    def __init__(
-        self, options: list[Option], encoder: Features, task: TaskSpec, visits: Visits, behaviour: Any, interrupt: bool
-    ) -> None:
-        self.repertoire = Repertoire(options, task)
-        super().__init__(self.repertoire, behaviour)
-        self.options, self.encoder, self.task, self.visits = options, encoder, task, visits
-        self.interrupt, self.x = flag("interrupt", interrupt), encoder.vector()
-        self.weights: Floats = np.zeros((len(options), encoder.size))
+    recognizer: Running
+
+    def __init__(self, learner: OptionModels, visits: Visits, behaviour: Any, interrupt: bool) -> None:
+        self.options = [learner.option(o) for o in range(learner.count)]
+        self.encoder, self.task, self.visits = copy.copy(learner.encoder), learner.task, visits
+        self.dead_ends, self.tried = copy.deepcopy(learner.dead_ends), learner.repertoire.candidates.tried.copy()
+        self.meet(self.task)
+        super().__init__(self.recognizer, behaviour)
+        self.interrupt, self.x = flag("interrupt", interrupt), self.encoder.vector()
+        self.weights: Floats = np.zeros((learner.count, self.encoder.size))
         self.iterations = 0
+
+    def meet(self, task: TaskSpec) -> None:
+        self.repertoire, self.allowed = Repertoire(self.options, task), task.allowed
+        self.repertoire.candidates.tried &= self.tried | (task.allowed is not None)
+        self.recognizer = Running(self.repertoire)
 
     @property
     def accepts_tuples(self) -> bool:
-        return all(map(accepts_tuples, (self.actor, self.repertoire, self.encoder)))
+        parts = [part for each in self.options for part in each.functions]
+        return self.allowed is None and all(map(accepts_tuples, (self.actor, self.encoder, *parts)))
 
     def setup(self, task: TaskSpec) -> None:
         def outline(each: TaskSpec) -> list[Any]:
@@ -95,7 +76,7 @@ class HierarchicalAgent(TargetPolicy):
 
     def agent_init(self, task: TaskSpec, rng: Generator) -> None:
         self.setup(task)
-        self.recognizer = self.repertoire = Repertoire(self.options, task)
+        self.meet(task)
         super().agent_init(task, rng)
 
     def best(self, observation: Any) -> int:
@@ -108,19 +89,28 @@ class HierarchicalAgent(TargetPolicy):
                 best, top, trusted = o, value, known
         return best
 
+    def continuation(self, observation: Any) -> float:
+        """The chance that the running option goes on. It stops where its model does."""
+        o = self.recognizer.option
+        self.encoder.encode(observation, self.x)
+        self.dead_ends.arrive(observation, self.x)
+        if self.dead_ends.is_dead(o) or not self.repertoire.has_action(o, observation):
+            return 0.0
+        return self.repertoire.continuation(o, observation)
+
     def agent_start(self, observation: Any) -> Any:
         if (best := self.best(observation)) < 0:
             raise TaskError("No option can start in {}. Add one that can, or widen an initiation set.", observation)
-        self.repertoire.running = best
+        self.recognizer.option = best
         return super().agent_start(observation)
 
     def agent_step(self, reward: float, observation: Any) -> Any:
-        if self.rng.random() >= self.repertoire.continuation(observation):
+        if self.rng.random() >= self.continuation(observation):
             return self.agent_start(observation)
         if self.interrupt and (best := self.best(observation)) >= 0:
-            gain = dot(self.weights[best], self.x) - dot(self.weights[self.repertoire.running], self.x)
+            gain = dot(self.weights[best], self.x) - dot(self.weights[self.recognizer.option], self.x)
             if gain > 0.0 and self.visits.suffice(best, self.x):
-                self.repertoire.running = best
+                self.recognizer.option = best
         return super().agent_start(observation)
 
     def agent_freeze(self, frozen: bool) -> None:

@@ -7,7 +7,8 @@ import numpy as np
 from gluerl import compiled
 from gluerl.agents.features import FeatureVector
 from gluerl.agents.least_squares.system import EMPTY, LinearSystem
-from gluerl.agents.recognizers.option_weights import OptionWeights
+from gluerl.agents.recognizers.census import unsigned
+from gluerl.agents.recognizers.listed_traces import ListedTraces
 from gluerl.spaces import Floats
 
 MOST_DENSE = 2**25  # Entries: 256 MB, of which only the touched pages are used.
@@ -15,23 +16,24 @@ CHUNK = 2**21
 REWARD, DURATION, ENDING = 0, 1, 2
 
 
-@compiled(boundscheck=False)
+@compiled(boundscheck=False, constants=("dense", "count"))
 class Matrices(LinearSystem):
-    """Square matrices, one under another, in the table of a `LinearSystem`."""
+    """Square matrices in the table of a `LinearSystem`. Dense ones lie side by side, and so share cache lines."""
 
     def __init__(self, size: int, count: int) -> None:
-        self.size, self.dense, self.filled = size, count * size * size <= MOST_DENSE, 0
-        self.entries = np.zeros(count * size * size if self.dense else 2**16)
-        self.keys = np.full(0 if self.dense else len(self.entries), EMPTY, np.int64)
+        self.size, self.count, self.dense, self.filled = size, count, count * size * size <= MOST_DENSE, 0
+        self.cells = np.zeros(count * size * size * self.dense)  # Apart from the table, since that grows and moves.
+        self.entries = np.zeros(0 if self.dense else 2**16)
+        self.keys = np.full(len(self.entries), EMPTY, np.int64)
 
     def add(self, matrix: int, row: int, weight: float, y: FeatureVector) -> None:
         """M[row] += weight · y."""
-        first = (matrix * self.size + row) * self.size
         if self.dense:
-            entries = self.entries
+            cells, first = self.cells, unsigned(row * self.size * self.count + matrix)
             for k in range(y.count):
-                entries[first + y.index(k)] += weight * y.value(k)
+                cells[first + y.index(k) * self.count] += weight * y.value(k)
             return
+        first = (matrix * self.size + row) * self.size
         while 4 * (self.filled + y.count) > 3 * len(self.keys):
             self.grow()
         for k in range(y.count):
@@ -43,7 +45,7 @@ class Matrices(LinearSystem):
 
         shape, first, end = (self.size, self.size), matrix * self.size**2, (matrix + 1) * self.size**2
         if self.dense:
-            return csr_array(self.entries[first:end].reshape(shape))
+            return csr_array(self.cells[matrix :: self.count].reshape(shape))
         total: Any = csr_array(shape)
         for start in range(0, len(self.keys), step := max(CHUNK, len(self.keys) // 16)):
             keys = self.keys[start : start + step]
@@ -53,48 +55,52 @@ class Matrices(LinearSystem):
         return total
 
 
-@compiled(boundscheck=False)
+@compiled(boundscheck=False, constants=("full",))
 class LeastSquares:
     """For each option, A += ρe(φ − γ′φ′)ᵀ. Every part of its model is (A + εI)⁻¹ times a sum of ρe times a signal:
 
     the reward, r;   the duration, 1;   the chance of ending, 1 − γ′;   the features at termination, γβ(s′)φ′ᵀ.
     """
 
-    def __init__(self, size: int, options: int, full: bool) -> None:
+    def __init__(self, x: FeatureVector, options: int, full: bool) -> None:
+        size, self.traces = x.size, ListedTraces(x.size, options, x.capacity)
         self.a, self.stops, self.full = Matrices(size, options), Matrices(size, options * full), full
         self.b = np.zeros((options, size, 3))
+        self.end_batches()
+
+    def end_batches(self) -> None:
         self.batch = -1  # From 0 on, the data are being read again, to sum each batch's ρδe at the solution `theta`.
-        self.theta, self.residuals = np.zeros((0, size)), np.zeros((0, size, 0))
+        self.theta, self.residuals = np.zeros((0, 0)), np.zeros((0, 0, 0))
 
     def accumulate(
-        self,
-        traces: OptionWeights,
-        o: int,
-        rho: float,
-        reward: float,
-        x: FeatureVector,
-        gamma: float,
-        stop: float,
-        x_next: FeatureVector,
+        self, o: int, rho: float, reward: float, x: FeatureVector, gamma: float, stop: float, x_next: FeatureVector
     ) -> None:
+        traces = self.traces
         if self.batch >= 0:
             delta = rho * (reward + gamma * dot(self.theta[o], x_next) - dot(self.theta[o], x))
-            for n in range(traces.traced_count[o]):
-                i, trace = traces.trace(o, n)
+            for n in range(traces.lengths[o]):
+                i, trace = traces.entry(o, n)
                 self.residuals[o, i, self.batch] += delta * trace
-            return
-        for n in range(traces.traced_count[o]):
-            i, trace = traces.trace(o, n)
-            weight = rho * trace
-            traces.require_finite(weight)
-            self.b[o, i, REWARD] += weight * reward
-            self.b[o, i, DURATION] += weight
-            self.b[o, i, ENDING] += weight * (1.0 - gamma)
-            self.a.add(o, i, weight, x)
-            if gamma > 0.0:
-                self.a.add(o, i, -weight * gamma, x_next)
-            if self.full and stop > 0.0:
-                self.stops.add(o, i, weight * stop, x_next)
+        elif traces.lengths[o] == x.count:  # As most are. With tiles the count is a constant, and this loop unrolls.
+            for n in range(x.count):
+                self.add_row(o, n, rho, reward, x, gamma, stop, x_next)
+        else:
+            for n in range(traces.lengths[o]):
+                self.add_row(o, n, rho, reward, x, gamma, stop, x_next)
+
+    def add_row(
+        self, o: int, n: int, rho: float, r: float, x: FeatureVector, gamma: float, stop: float, x_next: FeatureVector
+    ) -> None:
+        i, trace = self.traces.entry(o, n)
+        weight = rho * trace
+        self.b[o, i, REWARD] += weight * r
+        self.b[o, i, DURATION] += weight
+        self.b[o, i, ENDING] += weight * (1.0 - gamma)
+        self.a.add(o, i, weight, x)
+        if gamma > 0.0:
+            self.a.add(o, i, -weight * gamma, x_next)
+        if self.full and stop > 0.0:
+            self.stops.add(o, i, weight * stop, x_next)
 
 
 def dot(weights: Floats, x: FeatureVector) -> float:

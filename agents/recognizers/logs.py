@@ -1,13 +1,19 @@
 """Shows recorded transitions to the recognizer update, as the stream that they once were."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.random import SeedSequence
 
 from gluerl import ParameterError, TaskError, TaskSpec, Transitions, compiled
+from gluerl.agents.features import OneHot
+from gluerl.agents.recognizers.intervals import Errors
+from gluerl.agents.recognizers.reference import Reference
 from gluerl.compilation import call
 from gluerl.initialisation import generators, initialise_agent
+from gluerl.spaces import Floats
 from gluerl.transitions import checked_transitions
 
 if TYPE_CHECKING:
@@ -41,8 +47,10 @@ class Replay:
             call(self, "rows", first, min(first + length, stop), compile=compile)
 
 
-def fit(learner: "OptionModels", transitions: Transitions, task: TaskSpec | None, again: bool, compile: bool) -> None:
-    if again and not learner.least_squares:
+def fit(
+    learner: "OptionModels", transitions: Transitions, task: TaskSpec | None, intervals: bool, compile: bool
+) -> None:
+    if intervals and not learner.least_squares:
         raise ParameterError('Intervals need method="least-squares".')
     log, task = checked_transitions(transitions, task)
     seeds = SeedSequence(0)
@@ -50,23 +58,40 @@ def fit(learner: "OptionModels", transitions: Transitions, task: TaskSpec | None
     replay = Replay(learner, log)
     replay.play(0, len(log), compile)
     if not learner.samples.all():
-        name = learner.models[learner.samples.argmin()].name
+        name = learner.name(int(learner.samples.argmin()))
         raise TaskError(
             f"None of the log's {len(log):,} actions is recognized, so it says nothing of {name}. "
             "Recognize actions that the log holds."
         )
-    if again:
-        _sum_residuals(learner, replay, len(log), compile)
+    if any(map(learner.mistakes, range(learner.count))):
+        learner.clear_sums()
+        with _rereading(learner):
+            replay.play(0, len(log), compile)
+    if intervals:
+        reference = None if isinstance(learner.encoder, OneHot) else Reference(learner, log, compile)
+        learner.errors = Errors(learner, _residuals(learner, replay, len(log), compile), reference)
 
 
-def _sum_residuals(learner: "OptionModels", replay: Replay, rows: int, compile: bool) -> None:
+@contextmanager
+def _rereading(learner: "OptionModels") -> Iterator[None]:
+    """Begin again, but hold fixed where the options are forced to stop."""
+    learner.begin_stream()
+    learner.rereading = True
+    try:
+        yield
+    finally:
+        learner.rereading = False
+
+
+def _residuals(learner: "OptionModels", replay: Replay, rows: int, compile: bool) -> Floats:
     """Σρδe at the solution, over each of some consecutive batches, which are close to independent."""
     system, edges = learner.system, np.linspace(0, rows, BATCHES + 1).astype(int).tolist()
-    system.theta, system.residuals = learner.weights.copy(), np.zeros((learner.count, learner.encoder.size, BATCHES))
-    learner.begin_stream()
+    system.theta = learner.weights.copy()
+    residuals = system.residuals = np.zeros((*system.theta.shape, BATCHES))
     try:
-        for system.batch in range(BATCHES):
-            replay.play(edges[system.batch], edges[system.batch + 1], compile)
+        with _rereading(learner):
+            for system.batch in range(BATCHES):
+                replay.play(edges[system.batch], edges[system.batch + 1], compile)
     finally:
-        system.batch = -1
-    learner.checked_at = rows
+        system.end_batches()
+    return residuals

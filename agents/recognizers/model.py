@@ -8,8 +8,10 @@ from gluerl import TaskSpec, compiled
 from gluerl.agents.defaults import Chosen
 from gluerl.agents.features import Features
 from gluerl.agents.recognizers import option
+from gluerl.agents.recognizers.evidence import Support
+from gluerl.agents.recognizers.intervals import Interval
 from gluerl.agents.recognizers.option import Initiation, OfState, Option, Recognizer, of_state
-from gluerl.agents.recognizers.option_model import Interval, OptionModel, Support
+from gluerl.agents.recognizers.option_model import OptionModel
 from gluerl.agents.recognizers.option_models import OptionModels
 from gluerl.agents.schedules import Scheduled
 from gluerl.parameters import Setting, left_out

@@ -31,6 +31,11 @@ class Option(Configurable):
         self.initiation = None if initiation is None else require_function("initiation", initiation, "observation")
         self.name = str(name)
 
+    @property
+    def functions(self) -> list[Any]:
+        """The parts that are shown observations."""
+        return [part for part in (self.recognizer, self.beta, self.initiation) if callable(part)]
+
 
 def of_state(name: str, value: Any, high: float) -> OfState:
     """Check a parameter that may be a number or a function of the observation."""

@@ -7,16 +7,20 @@ from typing import Any, Self
 import numpy as np
 from numpy.random import Generator
 
-from gluerl import Discrete, ParameterError, TaskError, TaskSpec, Transitions, compiled
+from gluerl import ParameterError, TaskError, TaskSpec, Transitions, compiled
 from gluerl.agents.defaults import Chosen, paper_schedule
 from gluerl.agents.features import Features
 from gluerl.agents.linear_agent import ALPHA_LIMIT
 from gluerl.agents.policies.fixed import count_actions, policy_parameter, set_up_policy
 from gluerl.agents.recognizers import banks, logs
-from gluerl.agents.recognizers.least_squares import LeastSquares
+from gluerl.agents.recognizers.census import require_room
+from gluerl.agents.recognizers.dead_ends import DeadEnds
+from gluerl.agents.recognizers.intervals import Errors
 from gluerl.agents.recognizers.option import RESTART_LIMIT, OfState, Option, of_state
 from gluerl.agents.recognizers.option_model import OptionModel
 from gluerl.agents.recognizers.option_trace import TRACES
+from gluerl.agents.recognizers.repertoire import Repertoire
+from gluerl.agents.recognizers.solution import Solution, solution
 from gluerl.agents.recognizers.update import RecognizerUpdate
 from gluerl.agents.schedules import Halving, Scheduled, scheduled
 from gluerl.checked import accepts_tuples
@@ -96,9 +100,12 @@ class OptionModels(RecognizerUpdate):
     def option(self, o: int) -> Option:
         return self.options[o]
 
+    def name(self, o: int) -> str:
+        return self.option(o).name or f"option {o}"
+
     @property
     def accepts_tuples(self) -> bool:
-        parts = [self.restart, *(part for o in range(self.count) for part in vars(self.option(o)).values())]
+        parts = [self.restart, *(part for o in range(self.count) for part in self.option(o).functions)]
         return all(map(accepts_tuples, [self.encoder, self.actor, *filter(callable, parts)]))
 
     def agent_init(self, task: TaskSpec, rng: Generator) -> None:
@@ -109,10 +116,12 @@ class OptionModels(RecognizerUpdate):
             if not hasattr(self.actor, "probability"):
                 raise TaskError("exact_mu needs a behaviour that tells its probabilities, such as a StochasticPolicy.")
         options = [self.option(o) for o in range(self.count)]
+        require_room(self.encoder.size, self.count)
         self.gather(options, task)
+        self.clear_sums()
         self.begin_stream()
-        self.system = LeastSquares(self.encoder.size, self.count * self.least_squares, self.full)
-        self.checked_at = -1  # The step count for which the residuals behind the intervals hold.
+        self.rereading = False
+        self.errors: Errors | None = None
         # Other traces would not carry an option from its initiation set to all the states that it reaches.
         self.focused = self.trace.follows_on and self.cut == math.inf
         constant_betas = np.array([0.0 if callable(each.beta) else each.beta for each in options])
@@ -123,18 +132,13 @@ class OptionModels(RecognizerUpdate):
             self.lambda_ = Chosen(0.0 if self.least_squares and self.encoder.size > MOST_TRACED else 0.6)
 
     def gather(self, options: list[Option], task: TaskSpec) -> None:
-        recognizers = [each.recognizer for each in options]
-        for recognizer in recognizers:
-            if hasattr(recognizer, "setup"):
-                recognizer.setup(task)
-        always = [banks.is_fixed(each) and task.allowed is None for each in recognizers]
-        endless = any(each.beta == 0 and goes_on for each, goes_on in zip(options, always, strict=True))
-        if endless and self.gamma == 1 and not task.episodic:
-            raise TaskError("With beta = 0 the option never stops, so on a continuing task its reward has no limit.")
-        self.choices = task.actions.n if isinstance(task.actions, Discrete) and not all(always) else None
-        self.recognizers = banks.of_recognizers(recognizers, task)
-        self.betas = banks.of_states([each.beta for each in options])
-        self.initiations = banks.of_states([each.initiation or 1.0 for each in options])
+        for each in options:
+            if hasattr(each.recognizer, "setup"):
+                each.recognizer.setup(task)
+        runs_on = self.gamma == 1 and not task.episodic and task.allowed is None and self.behaviour is None
+        self.endless = runs_on and any(each.beta == 0 and banks.is_fixed(each.recognizer) for each in options)
+        self.repertoire = Repertoire(options, task)
+        self.dead_ends = DeadEnds(self.encoder, task.observations, self.count)
 
     def default_alpha(self) -> Halving:
         m = self.encoder.active  # 0.05 measures well with both 4 and 8 tilings; 0.025 is too slow for 8.
@@ -146,12 +150,17 @@ class OptionModels(RecognizerUpdate):
     ) -> Self:
         """Learn afresh from a log, exactly as from the same steps on-line. Traces restart where rows do not follow on.
 
+        If the log shows only late on where an option is forced to stop, it is read again with that known.
+
         Args:
             task: The spaces. Unless given, they are the least that hold the data.
-            intervals: Read the log a second time, for the models' `interval`.
+            intervals: Measure the sampling and approximation errors too, for the models' `interval`.
         """
         logs.fit(self, transitions, task, flag("intervals", intervals), flag("compile", compile))
         return self
+
+    def solution(self, o: int) -> Solution:
+        return solution(self.system, o, self.ridge, self.clock.steps)
 
     @property
     def models(self) -> list[OptionModel]:

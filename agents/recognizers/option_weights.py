@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from gluerl import DivergedError, TaskError, compiled
+from gluerl import DivergedError, compiled
 from gluerl.agents.features import FeatureVector
-from gluerl.agents.features.base import MOST_WEIGHTS
+from gluerl.agents.recognizers.census import unsigned
 from gluerl.agents.traces.linear_learner import LARGEST_SCALE, NEGLIGIBLE_TRACE, RUNAWAY, SMALLEST_SCALE
 from gluerl.spaces import Floats
 
-U, E, SAMPLES = 0, 1, 2
+U, E = 0, 1
 
 
 @compiled(boundscheck=False)
@@ -16,12 +16,7 @@ class OptionWeights:
     """An option touches only its own rows, and only on the steps that it recognizes."""
 
     def __init__(self, size: int, options: int) -> None:
-        if size * options > MOST_WEIGHTS // 2:
-            raise TaskError(
-                f"{size:,} features × {options:,} options are too large for memory: "
-                f"the limit is {MOST_WEIGHTS // 2:,} weights. Use fewer features."
-            )
-        self.size, self.table = size, np.zeros(3 * size * options)  # For each option and feature: u, ê, and Σ c|φ|.
+        self.size, self.table = size, np.zeros(2 * size * options)  # For each option and feature: u and ê.
         self.s, self.c = np.ones(options), np.zeros(options)
         self.traced = np.zeros((options, size + 1), np.uint32)  # The features that may carry a trace.
         self.is_traced = np.zeros((options, size), np.uint8)
@@ -29,7 +24,7 @@ class OptionWeights:
         self.diverged = False
 
     def place(self, o: int, i: int) -> int:
-        return 3 * (o * self.size + i)
+        return 2 * (unsigned(o * self.size) + i)
 
     def value(self, o: int, x: FeatureVector) -> float:
         """θᵀφ."""
@@ -41,9 +36,9 @@ class OptionWeights:
             e += table[place + E] * x.value(k)
         return float(u + self.c[o] * e)
 
-    def mark(self, o: int, x: FeatureVector, amount: float, recognition: float) -> None:
-        """e += amount · φ, and count the sample."""
-        self.require_finite(amount)
+    def renew(self, o: int, decay: float, amount: float, x: FeatureVector) -> None:
+        """e ← decay · e + amount · φ."""
+        self.decay(o, decay)
         table, traced, is_traced = self.table, self.traced, self.is_traced
         c, unit, count = self.c[o], amount / self.s[o], self.traced_count[o]
         for k in range(x.count):
@@ -51,7 +46,6 @@ class OptionWeights:
             place = self.place(o, i)
             table[place + U] -= c * unit * x.value(k)
             table[place + E] += unit * x.value(k)
-            table[place + SAMPLES] += recognition * abs(x.value(k))
             traced[o, count] = i
             count += 1 - int(is_traced[o, i])
             is_traced[o, i] = 1
@@ -77,22 +71,10 @@ class OptionWeights:
                 kept += int(alive)
             self.s[o], self.c[o], self.traced_count[o] = 1.0, 0.0, kept
 
-    def trace(self, o: int, k: int) -> tuple[int, float]:
-        """The index and the value of the k-th of the `traced_count[o]` entries where e may be non-zero."""
-        i = int(self.traced[o, k])
-        return i, float(self.s[o] * self.table[self.place(o, i) + E])
-
-    def column(self, which: int) -> Floats:
-        return self.table[which::3].reshape(-1, self.size)
-
-    @property
-    def traces(self) -> Floats:
-        """A copy of e, one row an option."""
-        return self.s[:, None] * self.column(E)
-
     def theta(self, o: int) -> Floats:
         self.require_sound()
-        theta: Floats = self.column(U)[o] + self.c[o] * self.column(E)[o]
+        table = self.table.reshape(-1, self.size, 2)[o]
+        theta: Floats = table[:, U] + self.c[o] * table[:, E]
         return theta
 
     def require_finite(self, step: float) -> None:

@@ -7,10 +7,8 @@ from typing import Any
 import numpy as np
 
 from gluerl import Discrete, DivergedError, ParameterError, TaskError, Transitions
-from gluerl.agents.recognizers import banks
-from gluerl.agents.recognizers.hierarchical import HierarchicalAgent, Repertoire
+from gluerl.agents.recognizers.hierarchical import HierarchicalAgent
 from gluerl.agents.recognizers.option_models import OptionModels
-from gluerl.agents.recognizers.option_weights import SAMPLES
 from gluerl.agents.recognizers.visits import LoggedBehaviour, Visits, action_counts
 from gluerl.parameters import real, suggesting, whole
 from gluerl.spaces import Floats
@@ -66,7 +64,7 @@ def plan_options(
     behaviour = learner.behaviour if behaviour is None else behaviour
     if behaviour is None and log is not None and isinstance(task.actions, Discrete):
         behaviour = LoggedBehaviour(encoder, action_counts(encoder, log, task.actions.n))
-    agent = HierarchicalAgent(planner.options, encoder, task, planner.visits, behaviour, interrupt)
+    agent = HierarchicalAgent(learner, planner.visits, behaviour, interrupt)
     agent.weights, agent.iterations = weights, sweeps
     return agent
 
@@ -77,19 +75,19 @@ class Planner:
     def __init__(self, learner: OptionModels, log: Transitions | None, fewest: float) -> None:
         models = learner.models
         self.successors, self.rewards = [each.transition for each in models], np.array([m.weights for m in models])
-        self.options, self.encoder = [learner.option(o) for o in range(len(models))], learner.encoder
-        self.visits, self.change = Visits(learner.learner.column(SAMPLES), fewest), math.inf
+        self.encoder = learner.encoder
+        self.visits, self.change = Visits(learner.census.samples, fewest), math.inf
 
-        states, repertoire = _states(learner, log), Repertoire(self.options, learner.task)
+        states, repertoire = _states(learner, log), learner.repertoire
         phi, possible = self.encoder.matrix(states, sparse=True), np.ones((len(states), len(models)), np.bool_)
         for o, model in enumerate(models):
-            if not (banks.is_fixed(model.recognizer) and model.initiation is None and learner.task.allowed is None):
+            if repertoire.candidates.tried[o] or model.initiation is not None:
                 possible[:, o] = [repertoire.can_start(o, state) for state in states]
         counts = possible & (abs(phi) @ ~self.visits.enough.T == 0)
         if not counts.any():
             raise TaskError(f"No option that can start has {fewest:g} recognized steps in any state. Gather more data.")
         # A state with too little data is left to its neighbours: it may lie in the goal, where no step begins.
-        visited = abs(phi) @ (learner.recognition.visits < fewest) == 0
+        visited = abs(phi) @ (learner.census.visits < fewest) == 0
         fitted = np.flatnonzero(counts.any(axis=1) | (visited & ~possible.any(axis=1)))
         self.phi, self.counts = phi[fitted], counts[fitted]
 
@@ -125,5 +123,5 @@ def _states(learner: OptionModels, log: Transitions | None) -> Any:
         return rng.uniform(space.low, space.high, (count, space.size))
     # Rare states matter as much to a plan as common ones, so they are drawn more often.
     states = log.observation[rng.choice(len(log), min(CANDIDATES * count, len(log)), replace=False)]
-    rarity = abs(learner.encoder.matrix(states, sparse=True)) @ (1 / (1 + learner.recognition.visits))
+    rarity = abs(learner.encoder.matrix(states, sparse=True)) @ (1 / (1 + learner.census.visits))
     return states[np.argsort(-rarity / rng.exponential(size=len(states)))[:count]]

@@ -22,7 +22,6 @@ class LearnedRecognition:
 
     def __init__(self, size: int, options: int) -> None:
         self.options, self.w = options, np.zeros(size * options)  # A feature's weights are neighbours.
-        self.visits = np.zeros(size)  # Σ|φ|.
         self.lanes = options
 
     @property
@@ -48,7 +47,6 @@ class LearnedRecognition:
             raise DivergedError("The recognition probability has diverged. Lower mu_alpha, or scale the features.")
         for k in range(x.count):
             first, value = x.index(k) * self.options, x.value(k)
-            self.visits[x.index(k)] += abs(value)
             for o in range(options):
                 w[first + o] += alpha * (c[o] - mu[o]) * value
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar, cast
 from weakref import WeakKeyDictionary, proxy
 
 import numpy as np
@@ -15,11 +15,13 @@ from gluerl.spaces import Floats
 LARGEST_FACTORISED = 6000  # Unknowns. Beyond it the factors fill up, and a few columns are better iterated.
 FEW_COLUMNS = 64
 
+T = TypeVar("T")
 _KEPT: "WeakKeyDictionary[LeastSquares, dict[int, Solution]]" = WeakKeyDictionary()  # Not on the agent: it is saved.
 
 
-def solution(sums: LeastSquares, o: int, ridge: float) -> "Solution":
-    kept, stamp = _KEPT.setdefault(sums, {}), (ridge, sums.b[o].sum(axis=0).tobytes())
+def solution(sums: LeastSquares, o: int, ridge: float, steps: int) -> "Solution":
+    """The same one until the learner has taken more `steps`."""
+    kept, stamp = _KEPT.setdefault(sums, {}), (ridge, steps)
     if o not in kept or kept[o].stamp != stamp:
         kept[o] = Solution(proxy(sums), o, ridge, stamp)
     return kept[o]
@@ -30,7 +32,13 @@ class Solution:
 
     def __init__(self, sums: LeastSquares, o: int, ridge: float, stamp: object) -> None:
         self.sums, self.o, self.ridge, self.stamp = sums, o, ridge, stamp
-        self.known: dict[str, Floats] = {}
+        self.known: dict[str, Any] = {}
+
+    def once(self, name: str, work_out: Callable[[], T]) -> T:
+        """Something else that holds for as long as the equations do."""
+        if name not in self.known:
+            self.known[name] = work_out()
+        return cast(T, self.known[name])
 
     def equations(self) -> tuple[Any, Any]:
         """A + εI over the features that were seen, and their indices."""

@@ -11,7 +11,6 @@ from gluerl.agents.recognizers import option
 from gluerl.agents.recognizers.elimination import chance
 from gluerl.agents.recognizers.option import OfState, Option
 from gluerl.agents.recognizers.option_models import OptionModels
-from gluerl.agents.recognizers.option_weights import SAMPLES
 from gluerl.checked import accepts_tuples
 from gluerl.parameters import suggesting
 
@@ -44,7 +43,7 @@ class LearnedTermination:
     def __init__(self, original: OfState, moments: OptionModels, bound: float, states: Any) -> None:
         self.original, self.bound, self.gamma = original, bound, moments.gamma
         self.encoder, self.x = moments.encoder, moments.encoder.vector()
-        sums, visits = moments.learner.column(SAMPLES), moments.recognition.visits
+        sums, visits = moments.census.samples, moments.census.visits
         self.overall = sums.sum(axis=1) / visits.sum()  # It counts as one more row, for features that have none.
         self.means = (sums + self.overall[:, None]) / (visits + 1)
         before, after = np.array([(option.at(original, state), self(state)) for state in states]).T

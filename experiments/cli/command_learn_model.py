@@ -9,7 +9,7 @@ import typer
 
 from gluerl import Box, ParameterError, TaskSpec, Transitions, save
 from gluerl.errors import suggestion
-from gluerl.experiments.cli import model_report, options
+from gluerl.experiments.cli import model_picture, model_report, options
 from gluerl.experiments.cli.assignments import keywords
 from gluerl.experiments.cli.calls import call
 from gluerl.experiments.cli.expressions import evaluate
@@ -80,7 +80,7 @@ def learn_model_command(
         with writing(out):
             save(agent, paths[0])
             model_report.write_csv(table, paths[1])
-            model_report.draw(table, task, paths[2])
+            model_picture.draw(table, task, paths[2])
             write_summary(paths[3], summary)
         print_table(f"The option's model, from {log}", model_report.lines(summary))
         print(f"Wrote {', '.join(FILES)} to {out}")

@@ -1,6 +1,7 @@
-"""The predictions, the picture and the summary that `gluerl learn-model` writes."""
+"""The predictions and the summary that `gluerl learn-model` writes."""
 
 import csv
+import dataclasses
 import math
 from collections import Counter
 from collections.abc import Iterable
@@ -10,9 +11,9 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from gluerl import Box, TaskError, TaskSpec, Transitions
-from gluerl.experiments.figures import COLOURS, new_figure, save_figure
 
 GRID, MOST_STATES = 40, 10_000
+PREDICTED = ("value", "low", "high", "sampling_error", "approximation_error", "duration")
 Row: TypeAlias = dict[str, Any]
 
 
@@ -33,11 +34,9 @@ def predict(agent: Any, states: Iterable[Any], level: float) -> list[Row]:
     model, rows = agent.model, []
     for state in states:
         support = model.support(state)
-        row: Row = {"observation": np.asarray(state).tolist(), **dict.fromkeys(("value", "low", "high", "duration"))}
+        row: Row = {"observation": np.asarray(state).tolist(), **dict.fromkeys(PREDICTED)}
         if support and agent.least_squares:
-            interval = model.interval(state, level)
-            row |= {"value": interval.value, "low": interval.low, "high": interval.high}
-            row["duration"] = model.duration(state)
+            row |= dataclasses.asdict(model.interval(state, level)) | {"duration": model.duration(state)}
         elif support:
             row["value"] = model.value(state)
         rows.append(row | {"mu": support.mu, "samples": support.samples, "problem": support.problem})
@@ -81,6 +80,10 @@ def lines(summary: Row) -> list[tuple[str, str]]:
             text += f" ({summary['level'] * 100:g}% interval {row['low']:.5g} to {row['high']:.5g})"
             text += f", over {row['duration']:.3g} steps"
         rows.append((f"at {row['observation']}", text))
+        if row["approximation_error"]:
+            gap = f"up to about {row['approximation_error']:.3g}"
+            gap = gap if math.isfinite(row["approximation_error"]) else "unknown: too many axes for a second fit"
+            rows.append(("", f"sampling error {row['sampling_error']:.3g}, approximation error {gap}"))
     return rows
 
 
@@ -91,34 +94,3 @@ def write_csv(table: list[Row], path: Path) -> None:
         writer = csv.writer(file)
         writer.writerow(names + others)
         writer.writerows([*np.ravel(row[state]).tolist(), *(row[name] for name in others)] for row in table)
-
-
-def draw(table: list[Row], task: TaskSpec, path: Path) -> None:
-    """Over one axis, curves; over two, maps; over more, the log's states on the first two."""
-    states = np.array([np.ravel(row["observation"]) for row in table])
-    value, low, high, duration, mu = (
-        np.array([row[name] for row in table], np.float64) for name in ("value", "low", "high", "duration", "mu")
-    )
-    panels = {"Reward": value, "Half the interval's width": (high - low) / 2, "Duration": duration}
-    panels = {title: each for title, each in panels.items() if each is value or np.isfinite(each).any()}
-    panels["Share of actions recognized"] = np.where([row["problem"] == "hardly visited" for row in table], np.nan, mu)
-    figure, space = new_figure(3.9 * len(panels), 3.6), task.observations
-    figure.suptitle("The option's model. It is blank where the log cannot support an answer.", fontsize="medium")
-    for axes, (title, numbers) in zip(figure.subplots(1, len(panels)), panels.items(), strict=True):
-        axes.set_title(title)
-        least = None if numbers is value else 0.0  # Or a constant would show its rounding.
-        if not isinstance(space, Box) or space.size == 1:
-            axes.plot(states[:, 0], numbers, "o-" if isinstance(space, Box) else "o", color=COLOURS[0], markersize=3)
-            if numbers is value:
-                axes.vlines(states[:, 0], low, high, color=COLOURS[0], linewidth=0.8)
-            axes.set_xlabel("observation")
-            if least is not None and np.nansum(numbers) > 0:
-                axes.set_ylim(least, 1.1 * np.nanmax(numbers))
-            continue
-        if space.size == 2:
-            marks: Any = axes.pcolormesh(*(each.reshape(GRID, GRID) for each in (*states.T, numbers)), vmin=least)
-        else:
-            marks = axes.scatter(states[:, 0], states[:, 1], c=numbers, s=8, vmin=least)
-        axes.set(xlabel="observation_0", ylabel="observation_1")
-        figure.colorbar(marks, ax=axes)
-    save_figure(figure, path)

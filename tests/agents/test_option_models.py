@@ -7,6 +7,7 @@ from gluerl import Box, Discrete, FiniteModel, GlueError, TaskSpec, Transitions,
 from gluerl.agents import (
     ActionInterval,
     ActionSet,
+    Fourier,
     Option,
     OptionModels,
     RandomAgent,
@@ -16,8 +17,9 @@ from gluerl.agents import (
     WithPassenger,
     rollout_values,
 )
-from gluerl.agents.recognizers import least_squares, recognition, solution
+from gluerl.agents.recognizers import least_squares, recognition, reference, solution
 from gluerl.environments import EpisodicPuddleWorld, FiniteEnvironment, PuddleWorld, ShipSteering
+from support.puddle_truth import POINTS, rms, true_model
 
 STATES, ACTIONS, END = 6, 3, 5
 RNG = np.random.default_rng(0)
@@ -107,6 +109,27 @@ def test_intervals_cover_the_truth_as_often_as_they_claim():
     assert learner.models[0].interval(END).high == np.inf
 
 
+def test_intervals_allow_for_what_the_features_cannot_represent():
+    result = run(RandomAgent(), PuddleWorld(), steps=800_000, seed=21, transitions=True)
+    agent = RecognizerModel(ActionSet([0, 1, 2, 3]), TileCoding(4, 6), method="least-squares")
+    agent.fit(result.transitions, result.task, intervals=True)
+    intervals, truth = [agent.interval(state) for state in POINTS[::3]], true_model()(POINTS[::3])
+    misses = abs(np.array([each.value for each in intervals]) - truth)
+    assert np.mean([each.low < v < each.high for each, v in zip(intervals, truth, strict=True)]) >= 0.95
+    assert np.mean(misses < [2 * each.sampling_error for each in intervals]) < 0.75  # So the test has teeth.
+    assert rms([each.approximation_error for each in intervals]) == pytest.approx(rms(misses), rel=0.5)
+
+
+@pytest.mark.parametrize(
+    ("features", "axes", "size"),
+    [(TileCoding(), 2, 8 * 18**2), (TileCoding(16, 16), 2, 16 * 9**2), (Fourier(1), 1, 8 * 18), (Fourier(1), 10, None)],
+)
+def test_the_second_fit_has_finer_tiles_if_they_are_few_and_otherwise_coarser(features, axes, size):
+    box = Box([0] * axes, [1] * axes)
+    other = reference.other_features(features.fitted(box), box, box)
+    assert (other and other.fitted(box).size) == size
+
+
 @pytest.mark.parametrize("method", ["stabilised", "least-squares"])
 def test_a_log_a_passenger_and_a_stream_teach_the_same(method):
     def new():
@@ -192,7 +215,7 @@ def test_an_option_that_runs_off_the_data_or_never_ends_is_reported():
 
 
 def test_a_fitted_model_can_be_saved(tmp_path):
-    agent = RecognizerModel(ActionSet([0]), method="least-squares", full=True)
+    agent = RecognizerModel(ActionSet([0]), TileCoding(2, 3), method="least-squares", full=True)
     before = agent.fit(sample(2000, 0), intervals=True, compile=False).interval(0), agent.termination_features(0)
     save(agent, tmp_path / "model")
     again = load(tmp_path / "model")

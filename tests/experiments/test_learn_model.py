@@ -64,6 +64,7 @@ def test_continuous_states_and_actions_with_a_given_range(folder, axes):
     for row in predictions(folder):
         if all(float(row[f"observation_{axis}"]) < 1 for axis in range(axes)):
             assert float(row["value"]) == pytest.approx(2, 1e-4)
+            assert float(row["low"]) < 2 < float(row["high"])
         else:
             assert row["problem"] == "hardly visited"
 
