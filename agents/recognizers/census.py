@@ -7,7 +7,6 @@ from gluerl.agents.features import FeatureVector
 from gluerl.agents.features.base import MOST_WEIGHTS
 
 FEWEST_SAMPLES = 30  # For a weight to be trusted.
-LEAST_MU = 0.01
 
 
 @compiled(boundscheck=False)

@@ -3,21 +3,23 @@
 Only the data can show them. A tile that is often visited, and never with a recognized action, holds no other states.
 """
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
-from gluerl import Box, Discrete, TaskError, compiled
+from gluerl import Discrete, TaskError, compiled
 from gluerl.agents.features import Features, FeatureVector, OneHot, TileCoding
-from gluerl.agents.recognizers.census import FEWEST_SAMPLES, LEAST_MU
-from gluerl.spaces import Floats, Space
+from gluerl.agents.recognizers.census import FEWEST_SAMPLES
+from gluerl.agents.recognizers.slices import Slices
+from gluerl.spaces import Space
 
 FEWEST_VISITS = 300  # After so many with no recognized action, μ is below 0.01 with 95% confidence.
 FEWEST_EXPECTED = 20  # Recognized actions that the visits would have brought, at the option's overall rate.
 MOST_CELLS = 2**22
 
 
-@compiled(boundscheck=False, constants=("table", "blind"))
+@compiled(boundscheck=False, constants=("table",))
 class DeadEnds:
     """It counts a tile's visits only until every option has had a recognized action there, and then costs little.
 
@@ -25,7 +27,6 @@ class DeadEnds:
         encoder: Its own tiles, or None if the learner's features serve.
         table: Whether each state has one of the learner's features. The learner then need not be stopped: a dead
             end's weight stays 0, and the rest of its model is put right afterwards.
-        blind: Whether it has no tiles at all. `faint` then counts each option's steps with μ̂ near 0, as doubts.
         went_on, stopped: The arrivals in a tile while it had no recognized action, for each option and tile.
     """
 
@@ -33,7 +34,6 @@ class DeadEnds:
         self.encoder = _own_tiles(features, space, options)
         self.x = (self.encoder or features).vector()
         self.table, size = self.encoder is None and self.x.binary and self.x.full and self.x.capacity == 1, self.x.size
-        self.blind = self.encoder is None and not features.binary
         self.visits, self.heard = np.zeros(size), np.zeros((options, size), np.bool_)
         self.options, self.hearers = options, np.zeros(size, np.uint32)
         self.needed = np.full(options, float(FEWEST_SAMPLES if self.table else FEWEST_VISITS))
@@ -42,7 +42,6 @@ class DeadEnds:
 
     def clear_arrivals(self) -> None:
         self.went_on, self.stopped = np.zeros(self.heard.shape), np.zeros(self.heard.shape)
-        self.faint = np.zeros(self.options)
 
     def arrive(self, observation: Any, x: FeatureVector) -> None:
         """Move to a state, whose learner's features are x."""
@@ -69,11 +68,6 @@ class DeadEnds:
             for n in range(taken):
                 self.hearers[i] += not self.heard[takers[n], i]
                 self.heard[takers[n], i] = True
-
-    def count_faint(self, options: Any, observation: Any, mu: Floats) -> None:
-        for o in range(self.options):
-            if mu[o] < LEAST_MU and options.has_action(o, observation):
-                self.faint[o] += 1
 
     def witness(self, o: int) -> int:
         """The most visited of the state's tiles that have had no recognized action, or −1."""
@@ -108,15 +102,17 @@ class DeadEnds:
     def doubts(self, o: int) -> float:
         """The arrivals in tiles that look like dead ends, but have too few visits to tell."""
         suspect = ~self.heard[o] & ~self.dead(o) & (self.visits >= FEWEST_SAMPLES)
-        return float(self.went_on[o] @ suspect + self.faint[o])
+        return float(self.went_on[o] @ suspect)
 
 
 def _own_tiles(features: Features, space: Space, options: int) -> Features | None:
     """Features that are not binary are seldom 0, so they cannot mark off a region."""
-    if isinstance(features, OneHot) or (isinstance(space, Box) and features.binary):
+    if isinstance(space, Discrete):
+        return None if isinstance(features, OneHot) or space.n * options > MOST_CELLS else OneHot().fitted(space)
+    if features.binary:
         return None
-    try:
-        tiles = (OneHot() if isinstance(space, Discrete) else TileCoding()).fitted(space)
-    except TaskError:  # No bounds, or too many axes.
-        return None
-    return tiles if tiles.size * options <= MOST_CELLS else None
+    with suppress(TaskError):  # No bounds, or far too many axes.
+        tiles = TileCoding(low=getattr(features, "low", None), high=getattr(features, "high", None)).fitted(space)
+        if tiles.size * options <= MOST_CELLS:
+            return tiles
+    return Slices().fitted(space)

@@ -8,13 +8,14 @@ import numpy as np
 
 from gluerl import TaskError
 from gluerl.agents.features import FeatureVector
-from gluerl.agents.recognizers.census import FEWEST_SAMPLES, LEAST_MU
+from gluerl.agents.recognizers.census import FEWEST_SAMPLES
 from gluerl.agents.recognizers.least_squares import DURATION, ENDING, dot
 from gluerl.spaces import Floats
 
 if TYPE_CHECKING:
     from gluerl.agents.recognizers.option_models import OptionModels
 
+LEAST_MU = 0.01
 MOST_LOST = 0.05  # The share of an option's runs that may go astray.
 
 

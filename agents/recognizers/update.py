@@ -135,8 +135,6 @@ class RecognizerUpdate(LinearAgent):
             self.g[o] = self.restart_weight(o, observation)
             if not self.rereading:
                 self.repertoire.candidates.audit(self, o, observation, self.clock.steps)
-        if self.dead_ends.blind:
-            self.dead_ends.count_faint(self, observation, self.mu)
         if self.dead_ends.open and not self.rereading:
             self.dead_ends.count(takers, taken, self.samples, self.clock.steps)
 

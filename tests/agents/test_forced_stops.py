@@ -4,7 +4,16 @@ import numpy as np
 import pytest
 
 from gluerl import Box, Discrete, Step, TaskError, TaskSpec, Transitions, compiled, run
-from gluerl.agents import ActionSet, Fourier, Option, OptionModels, RecognizerModel, TileCoding, plan_options
+from gluerl.agents import (
+    ActionSet,
+    Fourier,
+    FunctionFeatures,
+    Option,
+    OptionModels,
+    RecognizerModel,
+    TileCoding,
+    plan_options,
+)
 
 LENGTH, WALL = 8, 5  # Nothing is recognized from 5 to 6.
 STARTS = np.arange(WALL) + 0.5
@@ -104,11 +113,16 @@ def test_too_few_visits_to_tell_are_reported():
     assert agent.support([2.5]).problem == "the option may be forced to stop"
 
 
-def test_with_no_tiles_to_look_in_a_small_mu_is_reported():
-    log, task = ring_log(shy), TaskSpec(Box(-np.inf, np.inf), Discrete(2))
-    features = Fourier(8, low=0, high=LENGTH)
-    agent = RecognizerModel(ActionSet([1]), features, method="least-squares", mu_alpha=0.05)
-    assert agent.fit(log, task, compile=False).support([2.5]).problem == "the option may be forced to stop"
+@pytest.mark.parametrize("space", [Box(-np.inf, np.inf), Box([-5] * 10, [3] * 10)], ids=["unbounded", "ten axes"])
+def test_states_that_cannot_be_tiled_are_searched_along_each_axis(space):
+    log = ring_log(shy)
+    states, following = (np.tile(each - WALL, space.size) for each in (log.observation, log.next_observation))
+    log = Transitions(states, log.action, log.reward, following, log.terminal, log.truncated)
+    agent = RecognizerModel(ActionSet([1]), FunctionFeatures(lambda s: np.array([1.0, s[0]])), method="least-squares")
+    model = agent.fit(log, TaskSpec(space, Discrete(2)), compile=False).model
+    assert [model.termination_probability([s] * space.size) for s in (-0.5, 0.95, 1.5)] == pytest.approx(
+        [0.05, 1, 0.05]
+    )
 
 
 def shy_policy(state, rng):
