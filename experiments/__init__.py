@@ -14,6 +14,7 @@ from gluerl.experiments.plots import (
     state_values,
 )
 from gluerl.experiments.reports import print_table, slowest, write_summary
+from gluerl.experiments.rollout_errors import error_curve, error_summary, print_errors
 from gluerl.experiments.statistics import (
     Best,
     Estimate,
@@ -43,6 +44,8 @@ __all__ = [
     "animate",
     "best_setting",
     "confidence_interval",
+    "error_curve",
+    "error_summary",
     "follow",
     "in_parallel",
     "load",
@@ -56,6 +59,7 @@ __all__ = [
     "plot_policy",
     "plot_sensitivity",
     "plot_values",
+    "print_errors",
     "print_table",
     "rms",
     "save_figure",

@@ -27,6 +27,10 @@ class History:
     def __getitem__(self, name: str) -> Floats:
         return np.array([measurement[name] for measurement in self.measurements], dtype=np.float64)
 
+    def label(self, name: str) -> str:
+        """The name for a legend, which says if it diverged."""
+        return name if self.diverged_at is None else f"{name} (diverged at step {self.diverged_at:,})"
+
     def final(self, name: str) -> Floats | None:
         """The last measurement, or None if the learner diverged."""
         return None if self.diverged_at is not None else np.asarray(self.measurements[-1][name], dtype=np.float64)

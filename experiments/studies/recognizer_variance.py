@@ -17,7 +17,7 @@ from typing import Any
 
 import numpy as np
 
-from gluerl import Box, run
+from gluerl import Box
 from gluerl.agents import ActionSet, EmphaticTDLambda, GTDLambda, Halving, PerDecisionTDLambda, RecognizerModel
 from gluerl.environments import PuddleWorld
 from gluerl.experiments import (
@@ -49,7 +49,6 @@ METHODS = [(SOLVED, OWN), (STABILISED, OWN), *((name, target) for target in TARG
 ALPHAS = [1.6 / 4**k for k in range(10)]
 LAMBDAS = (0.0, 0.6)
 GTD_RATIOS = (1e-4, 1e-2, 1.0)  # Of its second step size to its first.
-RATIOS = 20_000
 
 
 def main(
@@ -84,7 +83,7 @@ def main(
         method = {"method": name, "target": target, "setting": best, "low": low, "median": median, "high": high}
         if name in (SOLVED, WEIGHTED):
             method["spread"] = rms(np.std([each[-1] for each in found.values()], axis=0, ddof=1))
-            method["ratio_variance"] = ratio_variance(learner(name, target, steps, **best), steps, seed + 1)
+            method["ratio_variance"] = ratio_variance(target)
         methods.append(method)
 
     floor = rms(truths[OWN].standard_error)
@@ -120,15 +119,16 @@ def learner(name: str, target: str, steps: int, lambda_: float, alpha: float = 0
         return RecognizerModel(ActionSet(RECOGNIZED), beta=BETA, **shared)
     if name == "GTD":
         shared["beta"] = Halving(alpha * ratio, first=steps // 4)
-    return STEPPED[name](policy=Wandering([*TARGETS[target], *[0] * 12]), gamma=1 - BETA, **shared)
+    return STEPPED[name](policy=target_policy(target), gamma=1 - BETA, **shared)
 
 
-def ratio_variance(agent: RecognizerModel, steps: int, seed: int) -> float:
-    """Of c/μ̂ over the last steps of the stream, with μ̂ as it ends."""
-    log = run(agent, PuddleWorld(), steps=steps, seed=seed, transitions=True, progress=False).transitions
-    assert log is not None
-    pairs = zip(log.observation[-RATIOS:], log.action[-RATIOS:], strict=True)
-    return float(np.var([(c := agent.recognizer(s, a)) and c / agent.recognition_probability(s) for s, a in pairs]))
+def ratio_variance(target: str) -> float:
+    """Σ π²/b − 1."""
+    return float((target_policy(target).base ** 2 / Wandering(SHARES).base).sum() - 1)
+
+
+def target_policy(target: str) -> Wandering:
+    return Wandering([*TARGETS[target], *[0] * 12])
 
 
 def draw(marks: list[int], methods: list[dict[str, Any]], floor: float, path: Path) -> None:
@@ -148,7 +148,7 @@ def draw(marks: list[int], methods: list[dict[str, Any]], floor: float, path: Pa
 
     solved = [each for each in methods if "spread" in each]
     told = ["Recognizer" if each["method"] == SOLVED else "IS, " + each["target"].split()[1] for each in solved]
-    names = [f"{name}\nVar(ρ) = {each['ratio_variance']:.1f}" for name, each in zip(told, solved, strict=True)]
+    names = [f"{name}\nVar(ρ) = {each['ratio_variance']:.3g}" for name, each in zip(told, solved, strict=True)]
     bars = last.barh(names, [each["spread"] for each in solved], color=[colours[each["method"]] for each in solved])
     last.bar_label(bars, fmt="%.1f", padding=3)
     last.set(title="Least squares: the spread over runs", xlabel="RMS standard deviation of predictions over runs")

@@ -20,19 +20,20 @@ from gluerl.environments import PuddleWorld
 from gluerl.experiments import (
     COLOURS,
     History,
+    error_curve,
+    error_summary,
     follow,
     in_parallel,
     log_spaced,
     new_figure,
     output_folder,
+    print_errors,
     rms,
     save_figure,
     slowest,
     whole,
     write_summary,
 )
-from gluerl.experiments.studies.recognizer_scores import errors, label, report, summarise
-from gluerl.experiments.studies.wandering import centres
 
 RECOGNIZED = [0, 1, 2, 3]
 MU = len(RECOGNIZED) / 16
@@ -57,7 +58,8 @@ def main(out: Path, *, seed: int = 0, steps: int = 25_600_000, grid: int = 40, r
     grid, rollouts = whole("grid", grid, 2, 1000), whole("rollouts", rollouts, 2)
     out = output_folder(out)
 
-    states = centres(grid)
+    centres = (np.arange(grid) + 0.5) / grid
+    states = [(x, y) for y in centres for x in centres]
     true_values = partial(rollout_values, PuddleWorld(), ActionSet(RECOGNIZED), beta=BETA, seed=seed)
     jobs: dict[str, Any] = {name: partial(learn, settings, states, steps, seed) for name, settings in LEARNERS.items()}
     done: dict[str, Any] = in_parallel({"truth": partial(true_values, states, rollouts=rollouts), **jobs})
@@ -73,12 +75,12 @@ def main(out: Path, *, seed: int = 0, steps: int = 25_600_000, grid: int = 40, r
         "rollout_standard_error": rms(truth.standard_error),
         "probe": {"state": PROBE, "value": probe.mean[0], "standard_error": probe.standard_error[0]},
         "learners": {
-            name: summarise(name, histories, truth) | {"mu_at_probe": history.final("mu")}
+            name: error_summary(name, histories, truth) | {"mu_at_probe": history.final("mu")}
             for name, history in histories.items()
         },
     }
     write_summary(out / "summary.json", summary)
-    report("PuddleWorld", summary, out)
+    print_errors("PuddleWorld", summary, out)
 
 
 def learn(settings: dict[str, Any], states: list[tuple[float, float]], steps: int, seed: int) -> History:
@@ -123,8 +125,8 @@ def draw_learning(histories: dict[str, History], probe: RolloutValues, path: Pat
     first.legend(frameon=False)
     for axes, method in zip(panels, ("stabilised", "published"), strict=True):
         learned, exact = histories[method], histories[f"{method}, exact mu"]
-        axes.plot(learned.steps, learned["probe"], color=COLOURS[0], label=label("learned μ", learned))
-        axes.plot(exact.steps, exact["probe"], "--", color=COLOURS[1], label=label("exact μ", exact))
+        axes.plot(learned.steps, learned["probe"], color=COLOURS[0], label=learned.label("learned μ"))
+        axes.plot(exact.steps, exact["probe"], "--", color=COLOURS[1], label=exact.label("exact μ"))
         axes.axhline(probe.mean[0], color="black", linestyle=":", label="true value")
         axes.set(title=f"Estimate at {PROBE}: {method}", xlabel="steps", ylabel="reward until the option stops")
         if max(np.abs(run["probe"]).max(initial=0) for run in (learned, exact)) > 5000:  # A spike would hide the rest.
@@ -142,7 +144,7 @@ def draw_error(histories: dict[str, History], truth: RolloutValues, path: Path) 
     axes.set_prop_cycle(color=COLOURS)
     for name, history in histories.items():
         if not LEARNERS[name].get("exact_mu"):
-            axes.plot(history.steps, errors(history, truth), label=label(name, history))
+            axes.plot(history.steps, error_curve(history, truth), label=history.label(name))
     axes.axhline(rms(truth.mean), color="grey", linestyle="--", linewidth=1, label="predicting 0")
     axes.axhline(rms(truth.standard_error), color="black", linestyle=":", label="standard error of the rollouts")
     axes.set(xscale="log", yscale="log", xlabel="steps", ylabel="RMS error against rollouts")

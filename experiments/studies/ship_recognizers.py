@@ -20,18 +20,20 @@ from gluerl.environments import ShipSteering
 from gluerl.experiments import (
     COLOURS,
     History,
+    error_curve,
+    error_summary,
     follow,
     in_parallel,
     log_spaced,
     new_figure,
     output_folder,
+    print_errors,
     rms,
     save_figure,
     slowest,
     whole,
     write_summary,
 )
-from gluerl.experiments.studies.recognizer_scores import errors, label, report, summarise
 
 BETA = 0.05
 FIELD, GATE = 150.0, (110.0, 110.0)  # In metres.
@@ -85,10 +87,10 @@ def main(
         "settings": {"seed": seed, "steps": steps, "states": states, "grid": grid, "rollouts": rollouts},
         **slowest(done.values()),
         "rollout_standard_error": rms(truth.standard_error),
-        "learners": {name: summarise(name, histories, truth) for name in histories},
+        "learners": {name: error_summary(name, histories, truth) for name in histories},
     }
     write_summary(out / "summary.json", summary)
-    report("Ship steering", summary, out)
+    print_errors("Ship steering", summary, out)
 
 
 def visited(count: int, seed: int) -> Any:
@@ -130,10 +132,10 @@ def draw_error(histories: dict[str, History], truth: RolloutValues, path: Path) 
     figure = new_figure(10, 4.2)
     curves, scatter = figure.subplots(1, 2, width_ratios=(3, 2))
     for name, history in histories.items():
-        text = label(name, history).replace("mu", "μ")
+        text = history.label(name).replace("mu", "μ")
         colour = COLOURS[0] if LEARNERS[name]["method"] == "published" else COLOURS[1]
         style = "--" if LEARNERS[name].get("exact_mu") else "-"
-        curves.plot(history.steps, errors(history, truth), style, color=colour, label=text)
+        curves.plot(history.steps, error_curve(history, truth), style, color=colour, label=text)
     curves.axhline(rms(truth.standard_error), color="black", linestyle=":", label="standard error of the rollouts")
     curves.set(title="Error", xscale="log", yscale="log", xlabel="steps", ylabel="RMS error against rollouts")
     curves.grid(alpha=0.25)

@@ -42,7 +42,7 @@ def test_the_recognizers_ratios_vary_least(tmp_path):
     behaviour = np.array([1, 4, 4, 1]) / 40
     targets = np.array([[1, 4, 4, 1], [1, 4, 4, 1], [2.5] * 4, [4, 1, 1, 4]]) / 10
     variances = [each["ratio_variance"] for each in methods if "spread" in each]
-    assert variances == pytest.approx((targets**2 / behaviour).sum(axis=1) - 1, rel=0.15)
+    assert variances == pytest.approx((targets**2 / behaviour).sum(axis=1) - 1)
     assert methods[0]["median"][-1] < min(each["median"][-1] or np.inf for each in methods if "spread" not in each)
 
 

@@ -1,32 +1,33 @@
-"""How the two studies of Frank & Precup score their learners, each of which has measured "values" as it ran."""
+"""Scores learners against rollouts. Each `History` holds the "values" that one predicted for the rollouts' states."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from gluerl.agents import RolloutValues
-from gluerl.experiments import History, print_table, rms
+from gluerl.experiments.history import History
+from gluerl.experiments.reports import print_table
+from gluerl.experiments.statistics import rms
+
+if TYPE_CHECKING:
+    from gluerl.agents import RolloutValues
 
 
-def errors(history: History, truth: RolloutValues) -> list[float]:
+def error_curve(history: History, truth: "RolloutValues") -> list[float]:
     return [rms(values - truth.mean) for values in history["values"]]
 
 
-def label(name: str, history: History) -> str:
-    return name if history.diverged_at is None else f"{name} (diverged at step {history.diverged_at:,})"
-
-
-def summarise(name: str, histories: dict[str, History], truth: RolloutValues) -> dict[str, Any]:
+def error_summary(name: str, histories: dict[str, History], truth: "RolloutValues") -> dict[str, Any]:
+    """One learner's errors, and its gap to the one named "NAME, exact mu" if there is one."""
     history, twin = histories[name], histories.get(f"{name}, exact mu")
     values, exact = history.final("values"), twin.final("values") if twin else None
     return {
         "diverged_at": history.diverged_at,
         "error": None if values is None else rms(values - truth.mean),
         "gap_to_exact_mu": None if values is None or exact is None else rms(values - exact),
-        "curve": {"steps": history.steps, "error": errors(history, truth)},
+        "curve": {"steps": history.steps, "error": error_curve(history, truth)},
     }
 
 
-def report(task: str, summary: dict[str, Any], out: Path) -> None:
+def print_errors(task: str, summary: dict[str, Any], out: Path) -> None:
     rows = []
     for name, each in summary["learners"].items():
         error = each["error"] if each["diverged_at"] is None else f"diverged at step {each['diverged_at']:,}"
