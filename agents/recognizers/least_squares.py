@@ -16,22 +16,25 @@ CHUNK = 2**21
 REWARD, DURATION, ENDING = 0, 1, 2
 
 
-@compiled(boundscheck=False, constants=("dense", "count"))
+@compiled(boundscheck=False, constants=("dense", "lanes"))
 class Matrices(LinearSystem):
     """Square matrices in the table of a `LinearSystem`. Dense ones lie side by side, and so share cache lines."""
 
     def __init__(self, size: int, count: int) -> None:
-        self.size, self.count, self.dense, self.filled = size, count, count * size * size <= MOST_DENSE, 0
-        self.cells = np.zeros(count * size * size * self.dense)  # Apart from the table, since that grows and moves.
+        self.size, self.dense, self.filled = size, count * size * size <= MOST_DENSE, 0
+        # Strides that are large powers of two would crowd one step's cells into a few of the cache's sets.
+        self.lanes = count + 8 * (count > 16)
+        self.row = (size + 5) * self.lanes
+        self.cells = np.zeros(size * self.row * self.dense)  # Apart from the table, since that grows and moves.
         self.entries = np.zeros(0 if self.dense else 2**16)
         self.keys = np.full(len(self.entries), EMPTY, np.int64)
 
     def add(self, matrix: int, row: int, weight: float, y: FeatureVector) -> None:
         """M[row] += weight · y."""
         if self.dense:
-            cells, first = self.cells, unsigned(row * self.size * self.count + matrix)
+            cells, first = self.cells, unsigned(row * self.row + matrix)
             for k in range(y.count):
-                cells[first + y.index(k) * self.count] += weight * y.value(k)
+                cells[first + y.index(k) * self.lanes] += weight * y.value(k)
             return
         first = (matrix * self.size + row) * self.size
         while 4 * (self.filled + y.count) > 3 * len(self.keys):
@@ -45,7 +48,7 @@ class Matrices(LinearSystem):
 
         shape, first, end = (self.size, self.size), matrix * self.size**2, (matrix + 1) * self.size**2
         if self.dense:
-            return csr_array(self.cells[matrix :: self.count].reshape(shape))
+            return csr_array(self.cells.reshape(self.size, -1, self.lanes)[:, : self.size, matrix])
         total: Any = csr_array(shape)
         for start in range(0, len(self.keys), step := max(CHUNK, len(self.keys) // 16)):
             keys = self.keys[start : start + step]
