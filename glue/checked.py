@@ -1,7 +1,7 @@
 """Wrappers that hold plug-ins to their task spec, so that the loop itself needs no checks."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -166,3 +166,15 @@ class Indifferent:
 
     def agent_cutoff(self) -> None:
         pass
+
+
+class Checks(NamedTuple):
+    """Two initialised plug-ins, and what to hold them to."""
+
+    agent: Any
+    environment: Any
+    task: TaskSpec
+    tuples: bool
+
+    def new(self) -> tuple[CheckedAgent, CheckedEnvironment]:
+        return CheckedAgent(self.agent, self.task), CheckedEnvironment(self.environment, self.task, self.tuples)

@@ -1,5 +1,6 @@
 """Initialises plug-ins with their generators, and remembers enough to resume them."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -45,11 +46,16 @@ def generators(seeds: SeedSequence) -> tuple[Generator, Generator]:
 
 def initialisation(plugin: object) -> Initialisation | None:
     """How the plug-in was last initialised, if it was."""
-    return getattr(plugin, "__dict__", {}).get(NOTE)
+    try:
+        return object.__getattribute__(plugin, NOTE)  # type: ignore[no-any-return]
+    except AttributeError:
+        return None
 
 
 def _note(plugin: object, note: Initialisation | None) -> None:
-    getattr(plugin, "__dict__", {})[NOTE] = note
+    """Not through `__dict__`: merely asking for that makes CPython slower at all of an object's attributes."""
+    with suppress(AttributeError):  # It has only slots.
+        object.__setattr__(plugin, NOTE, note)
 
 
 def initialise_environment(environment: Any, seeds: SeedSequence, rng: Generator) -> TaskSpec:

@@ -1,8 +1,11 @@
 """The agent-environment loop. `run` and `RLGlue` both drive this one, compiled or not. It checks nothing."""
 
+from collections.abc import Callable
 from typing import Any
 
 from gluerl.compilation.marker import compiled
+
+Advance = Callable[[int, int, int], tuple[int, int]]
 
 
 @compiled

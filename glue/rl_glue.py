@@ -15,6 +15,9 @@ from gluerl.result import Speed
 from gluerl.task import TaskSpec
 from gluerl.values import fresh_array
 
+PLAIN_STEPS = 2000
+"""A few single steps are not worth the seconds that compiling takes."""
+
 
 class Start(NamedTuple):
     observation: Any
@@ -33,7 +36,7 @@ class Interaction(NamedTuple):
 class RLGlue(Configurable):
     """Steps an agent and an environment by RL-Glue's calls. For whole experiments, `run` is simpler.
 
-    `rl_episode` runs compiled where it can; calls that take a single step run the same classes as plain Python.
+    `rl_episode` runs compiled where it can; single steps do too, after the first 2,000 of a run.
     Between calls the objects are up to date, and edits to them take effect.
     """
 
@@ -43,7 +46,7 @@ class RLGlue(Configurable):
         self.agent, self.environment = agent, environment
         self._seeds, self._compile = SeedSequence(check_seed(seed)), compile
         self._engine = Engine(Loop(agent, environment, None))
-        self._ready = False
+        self._ready, self._plain_steps = False, 0
         self._begun, self._endings_at_start = False, 0
         self.truncated = False
         """Whether the environment cut the episode off at the latest step."""
@@ -59,7 +62,7 @@ class RLGlue(Configurable):
         self._engine.loop.cut_off()
         task = initialise(self.agent, self.environment, self._seeds)
         self._engine = self._engine_for(task)
-        self._ready, self._begun, self._endings_at_start = True, False, 0
+        self._ready, self._begun, self._endings_at_start, self._plain_steps = True, False, 0, 0
         return task
 
     def rl_start(self) -> Start:
@@ -68,14 +71,21 @@ class RLGlue(Configurable):
             return Start(_handed_out(loop.start()), loop.action)
 
     def rl_step(self) -> Interaction:
-        loop = self._loop("rl_step")
-        if not (loop.running and loop.waiting):
+        loop = self._engine.loop
+        if not (self._ready and loop.running and loop.waiting):
+            self._loop("rl_step")
             self._refuse("No episode is under way: call rl_start() before rl_step(), and again after an ending.")
-        with self._engine.locating_errors():
+        self._plain_steps += 1
+        if self._plain_steps == PLAIN_STEPS:
+            self._engine.compile_single_steps()
+        try:
             reward, observation, terminal, truncated = loop.step()
             self.truncated = truncated and not terminal
             if self.truncated:
                 loop.cut_off()
+        except Exception as error:  # A context manager would cost more than the step.
+            self._engine.locate(error)
+            raise
         return Interaction(reward, _handed_out(observation), loop.action, terminal)
 
     def rl_episode(self, max_steps: int = 0) -> bool:

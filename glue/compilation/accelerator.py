@@ -1,122 +1,128 @@
-"""Chooses what to compile, the whole loop or one side of it, and keeps the Python objects right."""
+"""Runs the loop as machine code, with as many of its sides inlined as can be, and keeps the Python objects right."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from types import SimpleNamespace
-from typing import Any
 
 from numba.core import types
 
-from gluerl.compilation.executables import RefusedError
-from gluerl.compilation.kinds import kind_of
+from gluerl.checked import Checks
+from gluerl.compilation.foreign import stand_ins
+from gluerl.compilation.loans import Loan
 from gluerl.compilation.marker import is_compiled
-from gluerl.compilation.mirror import Mirror, mirror_of
-from gluerl.compilation.programs import Signatures
+from gluerl.compilation.mirror import Mirror
+from gluerl.compilation.readers import Holder
 from gluerl.compilation.tripwire import Tripwire, shares_a_list
 from gluerl.errors import CompileError, GlueError
-from gluerl.loop import Loop
+from gluerl.loop import Advance, Loop
 from gluerl.result import Speed
 
-Advance = Callable[[int, int, int], tuple[int, int]]
+ADVANCE = {"advance": (types.int64,) * 3}
 
 
 class Accelerator:
-    def __init__(self, loop: Loop, agent: object, environment: object, observation: Any) -> None:
-        self.loop, self.plugins = loop, {"agent": agent, "environment": environment}
-        seen, action, reward = kind_of(observation), kind_of(loop.action), types.float64
-        self.signatures: dict[str, Signatures] = {
-            "loop": {"advance": (types.int64,) * 3},
-            "agent": {"agent_start": (seen,), "agent_step": (reward, seen), "agent_end": (reward,), "agent_cutoff": ()},
-            "environment": {"env_start": (), "env_step": (action,)},
-        }
-        sides = [side for side, plugin in self.plugins.items() if is_compiled(plugin)]
-        self.choices = ["loop", *sides] if len(sides) == 2 else sides
-        """What might compile, best first."""
+    def __init__(self, loop: Loop, checks: Checks, inline: bool = True) -> None:
+        self.loop, self.checks = loop, checks
+        self.plugins = {"agent": checks.agent, "environment": checks.environment}
+        sides = [side for side, plugin in self.plugins.items() if inline and is_compiled(plugin)]
+        self.choices = ["both", *sides] if len(sides) == 2 else sides or ["neither"]
+        """What might be inlined, best first."""
         self.notes = [f"{type(p).__name__} is not @compiled." for p in self.plugins.values() if not is_compiled(p)]
-        self.mirror: Mirror | None = None
+        self.own_sides = self.sides = loop.agent, loop.environment
+        self.loan: Loan | None = None
 
     @property
     def speed(self) -> Speed:
-        return "plain" if not self.choices else "compiled" if self.choices[0] == "loop" else "half-compiled"
+        choice = self.choices[0] if self.choices else "neither"
+        return "plain" if choice == "neither" else "compiled" if choice == "both" else "half-compiled"
 
     @contextmanager
     def engaged(self) -> Iterator[Advance]:
         """Lend the objects to machine code. They are up to date again afterwards, however it ends."""
-        mirror = self.prepare()
-        if mirror is None:
-            yield self.loop.advance
-            return
-        whole = self.choices[0] == "loop"
+        present = self.loop.agent, self.loop.environment
         try:
-            with self.whole(mirror) if whole else self.one_side(mirror, self.choices[0]) as advance:
-                yield advance
+            mirror = self.prepare()
+            if mirror is None:
+                yield self.loop.advance
+            elif self.choices[0] == "both":
+                assert self.loan
+                try:
+                    yield mirror.methods["advance"]
+                finally:
+                    self.loan.end()
+            else:
+                with self.watching(mirror):
+                    yield mirror.methods["advance"]
         except Exception as error:
-            if not isinstance(error, GlueError):
+            if not isinstance(error, GlueError) and self.speed != "plain":
                 error.add_note("If this came from compiled code, compile=False will show the line.")
             raise
-        except GeneratorExit:  # The caller stopped early.
-            self.require_unchanged_captures()
-            raise
-        self.require_unchanged_captures()
-
-    def require_unchanged_captures(self) -> None:
-        if self.mirror and (name := self.mirror.changed_capture()):
-            raise CompileError(
-                f"`{name}` changed during the run, but compiled code reads globals and closure variables only once. "
-                "Keep it in an attribute of the object that reads it, or pass compile=False."
-            )
+        finally:
+            self.loop.agent, self.loop.environment = present
 
     def prepare(self) -> Mirror | None:
-        if self.mirror and not self.mirror.push(self.root()):
-            self.mirror = None
-        while self.choices and not self.mirror:
-            part = self.choices[0]
-            try:
-                likeness = part, *map(type, self.plugins.values()), *self.signatures[part].values()
-                self.mirror = mirror_of(self.root(), self.signatures[part], part != "loop", likeness)
-            except RefusedError as error:
-                if error.refusal.firm:
-                    raise error.refusal.error() from None
-                self.give_up(f"Not compiled: {error.refusal.summary}")
-            else:
-                others = [plugin for side, plugin in self.plugins.items() if part not in (side, "loop")]
-                if any(shares_a_list(other, self.mirror) for other in others):
-                    self.give_up("Not compiled: the plain side and the compiled side share a list.")
-        return self.mirror
-
-    def root(self) -> object:
-        return self.loop if self.choices[0] == "loop" else getattr(self.loop, self.choices[0])
+        loop = self.loop
+        while self.choices:
+            inlined = self.choices[0]
+            if not self.loan:
+                if inlined != "both":
+                    self.sides = stand_ins(*self.own_sides, self.checks, inlined)
+                likeness = inlined, *map(type, self.plugins.values())
+                self.loan = Loan(loop, ADVANCE, inlined != "both", likeness)
+            loop.agent, loop.environment = self.sides
+            if not (mirror := self.loan.attempt()):
+                self.give_up(self.loan.note)
+                continue
+            others = [plugin for side, plugin in self.plugins.items() if inlined not in (side, "both")]
+            if not any(shares_a_list(other, mirror) for other in others):
+                return mirror
+            self.give_up("Not compiled: the plain side and the compiled side share a list.")
+        loop.agent, loop.environment = self.own_sides
+        return None
 
     def give_up(self, note: str) -> None:
-        self.choices, self.mirror = self.choices[1:], None
+        self.choices, self.loan = self.choices[1:], None
         if note not in self.notes:
             self.notes.append(note)
 
     @contextmanager
-    def whole(self, mirror: Mirror) -> Iterator[Advance]:
-        try:
-            yield mirror.methods["advance"]
-        finally:
-            mirror.pull()
+    def watching(self, mirror: Mirror) -> Iterator[None]:
+        """Python runs in the midst of the machine code, and may touch what that has borrowed."""
+        loan, side, loop = self.loan, self.choices[0], self.loop
+        own = {id(loop), id(loop.log)}
+        stand_in = getattr(loop, side, None)
+        assert loan
 
-    @contextmanager
-    def one_side(self, mirror: Mirror, side: str) -> Iterator[Advance]:
-        plain = getattr(self.loop, side)
+        def show_counts() -> None:
+            counts.disarm()
+            mirror.pull(own)
+            counts.arm()
 
         def hand_back() -> None:
-            if getattr(self.loop, side) is not plain:
-                tripwire.disarm()
-                setattr(self.loop, side, plain)
-                mirror.pull()
-
-        def alarm() -> None:
-            hand_back()
+            nonlocal loan
+            assert stand_in
+            plugin.disarm()
+            counts.disarm()
+            mirror.pull()
+            counts.arm()
+            loan, stand_in.lent[0], self.choices = None, False, []
             self.give_up(f"Not compiled: plain code uses the {side}'s attributes while it runs.")
-            self.choices = []
 
-        tripwire = Tripwire(mirror, alarm)
-        setattr(self.loop, side, SimpleNamespace(**mirror.methods))
+        borrowed = {id(part) for part in mirror.plugins if not isinstance(part, Holder)} - own
+        counts = Tripwire(mirror, own, show_counts)
+        plugin = Tripwire(mirror, borrowed if stand_in else set(), hand_back)
         try:
-            yield self.loop.advance
+            yield
+        except GeneratorExit:  # The caller stopped early.
+            pass
         finally:
-            hand_back()
+            plugin.disarm()
+            counts.disarm()
+            if loan:
+                loan.end()
+            else:
+                mirror.pull(own)
+        if loan and (name := mirror.changed_capture()):
+            raise CompileError(
+                f"`{name}` changed during the run, but compiled code reads globals and closure variables only once. "
+                "Keep it in an attribute of the object that reads it, or pass compile=False."
+            )

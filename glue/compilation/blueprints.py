@@ -5,7 +5,7 @@ A survey takes a millisecond. Its blueprint then serves every object that is bui
 
 import operator
 import struct
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from types import MethodType
 from typing import Any
@@ -80,6 +80,8 @@ class Part:
         self.data = [
             Datum(node, n, this, program, offset + offsets[n]) for n, f in node.fields.items() if not f.children
         ]
+        self.rebound_links = [link for link in self.links if link.rebound]
+        self.rebound_others = [(datum, datum.accessors) for datum in self.data if datum.rebound and datum.accessors]
         self.names = frozenset(node.fields) | frozenset(node.members)
         self.changing = frozenset(name for name, found in node.fields.items() if found.rebound or varies(found))
         self.class_code: list[tuple[Any, str, Any]] = []
@@ -111,6 +113,14 @@ class Part:
         return next(changed, None)
 
 
+def _unpacker(data: Iterable[Datum]) -> struct.Struct:
+    """Reads all these numbers from a mirror at once."""
+    layout = "="
+    for datum in data:
+        layout += f"{datum.offset - struct.calcsize(layout)}x{datum.packer.format}"
+    return struct.Struct(layout)
+
+
 def _behaviour(plugin: object, value: Any) -> object:
     bound = isinstance(value, MethodType) and value.__self__ is plugin
     function = unwrapped(value.__func__ if bound else value)
@@ -131,16 +141,36 @@ class Blueprint:
             self.parts.append(Part(node, program, self.size, numbers))
             self.size += self.parts[-1].size + 8  # Objects with no attributes need addresses of their own too.
         self.numbers = {part.offset: number for number, part in enumerate(self.parts)}
+        self.rebinding = [(n, part) for n, part in enumerate(self.parts) if part.rebound_links or part.rebound_others]
+        numeric = [(n, d) for n, part in enumerate(self.parts) for d in part.data if d.rebound and d.packer]
+        self.rebound_numbers = sorted(numeric, key=lambda pair: pair[1].offset)
+        self.unpacker = _unpacker(datum for _, datum in self.rebound_numbers)
+        self.has_containers = any(datum.is_mutable for part in self.parts for datum in part.data)
         self.releasers = [(d.offset, d.accessors.release) for part in self.parts for d in part.data if d.accessors]
         self.methods: dict[str, Callable[..., Any]] = program.methods
-        watched = [(source, *watch) for source in survey.sources for watch in source.watched]
-        self.readers = [read for _, _, read, _, state in watched if state is None]
-        self.captured = [value for _, _, _, value, state in watched if state is None]
-        self.sources = list(survey.sources)
+        self.captures = {hasty: Captures(survey.sources, hasty) for hasty in (False, True)}
+
+    def changed_capture(self, hasty: bool = False) -> str | None:
+        """The name of a global or closure variable that is no longer what the machine code holds."""
+        return self.captures[hasty].changed()
+
+
+class Captures:
+    """What some functions captured. With `hasty`, only the numbers count in those that are our own."""
+
+    def __init__(self, sources: Iterable[Source], hasty: bool) -> None:
+        watched = [
+            (source, read, value, state)
+            for source in sources
+            for _, read, value, state in source.watched
+            if not (hasty and source.built_in) or isinstance(value, float | int)
+        ]
+        self.readers = [read for _, read, _, state in watched if state is None]
+        self.values = [value for _, _, value, state in watched if state is None]
+        self.sources = list(dict.fromkeys(source for source, *_ in watched))
         self.mutable_sources = list(dict.fromkeys(source for source, *_, state in watched if state is not None))
 
-    def changed_capture(self) -> str | None:
-        """The name of a global or closure variable that is no longer what the machine code holds."""
-        same_objects = all(map(operator.is_, map(operator.call, self.readers), self.captured))
+    def changed(self) -> str | None:
+        same_objects = all(map(operator.is_, map(operator.call, self.readers), self.values))
         suspects = self.mutable_sources if same_objects else self.sources
-        return next(filter(None, map(Source.changed_itself, suspects)), None)
+        return next(filter(None, map(Source.changed_itself, suspects)), None) if suspects else None

@@ -5,7 +5,7 @@ import weakref
 from collections.abc import Hashable
 from functools import partial
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -30,6 +30,8 @@ class Mirror:
         self.plugins: list[Any] = []
         self.values: dict[Datum, Any] = {}
         """The Python value that each place is known to hold."""
+        self.targets: list[Any] = []
+        """Where each number that compiled code assigns goes back to."""
         self.twins = Twins()
         self.lists = self.twins.known
         self.methods = {name: partial(code, self.address) for name, code in blueprint.methods.items()}
@@ -55,6 +57,7 @@ class Mirror:
                 value = attributes[datum.name] if datum.name in attributes else look_up(plugin, datum.name)[0]
                 if values.get(datum, UNREAD) is not value and not self.put(datum, value):
                     return False
+        self.targets = [_target(plugins[n], datum.name) for n, datum in self.blueprint.rebound_numbers]
         return len(set(map(id, plugins))) == len(plugins) and self.twins.frozen.isdisjoint(self.lists)
 
     def follow(self, link: Link, value: Any) -> bool:
@@ -97,36 +100,42 @@ class Mirror:
             return False
         return True
 
-    def pull(self) -> None:
-        """Bring the Python objects up to date."""
-        value_at = self.twins.pull(self.owned)
-        parts, values, memory = self.blueprint.parts, self.values, self.memory
-        for part, plugin in zip(parts, self.plugins, strict=True):
-            if not part.changing:
+    def pull(self, only: set[int] | None = None) -> None:
+        """Bring the Python objects up to date, or `only` those with these ids, which hold no containers."""
+        value_at: Any = self.twins.pull(self.owned) if self.blueprint.has_containers and not only else None
+        plugins, values, memory, blueprint = self.plugins, self.values, self.memory, self.blueprint
+        numbers = blueprint.unpacker.unpack_from(memory)
+        for (n, datum), target, number in zip(blueprint.rebound_numbers, self.targets, numbers):  # noqa: B905
+            if not only or id(plugins[n]) in only:
+                target[datum.name] = values[datum] = number
+        for n, part in blueprint.rebinding:
+            plugin = plugins[n]
+            if only and id(plugin) not in only:
                 continue
-            changes = {}
-            for link in part.links:
-                if link.rebound:
-                    addresses = link.packer.unpack_from(memory, link.offset)
-                    children = [self.plugins[self.blueprint.numbers[a - self.address]] for a in addresses]
-                    changes[link.name] = link.sequence(children) if link.sequence else children[0]
-            for datum in part.data:
-                if datum.rebound and datum.packer:
-                    changes[datum.name] = values[datum] = datum.packer.unpack_from(memory, datum.offset)[0]
-                elif datum.rebound and datum.accessors:
-                    if datum.is_mutable:
-                        value = value_at(self.address + datum.offset, required(datum.kind))
-                    else:
-                        value = self.owned(datum.accessors.get(self.address + datum.offset))
-                    if not (value is None and values[datum] is MISSING):
-                        changes[datum.name], values[datum] = value, UNREAD if datum.is_mutable else value
-            _assign(plugin, changes)
+            for link in part.rebound_links:
+                children = [
+                    plugins[blueprint.numbers[a - self.address]] for a in link.packer.unpack_from(memory, link.offset)
+                ]
+                _target(plugin, link.name)[link.name] = link.sequence(children) if link.sequence else children[0]
+            for datum, accessors in part.rebound_others:
+                if datum.is_mutable:
+                    value = value_at(self.address + datum.offset, required(datum.kind))
+                else:
+                    value = self.owned(accessors.get(self.address + datum.offset))
+                if not (value is None and values[datum] is MISSING):
+                    _target(plugin, datum.name)[datum.name] = value
+                    values[datum] = UNREAD if datum.is_mutable else value
 
-    def changed_capture(self) -> str | None:
+    @property
+    def is_watchable(self) -> bool:
+        """Whether Python can change its state only by assigning to attributes, and not by editing a list or dict."""
+        return not (self.blueprint.has_containers or self.twins.frozen)
+
+    def changed_capture(self, hasty: bool = False) -> str | None:
         """The name of something that compiled code holds frozen, and that has changed since `push`."""
         pairs = zip(self.blueprint.parts, self.plugins, strict=True)
         changed = (part.changed_function(plugin) for part, plugin in pairs if part.own_code)
-        return self.blueprint.changed_capture() or next(filter(None, changed), None)
+        return self.blueprint.changed_capture(hasty) or next(filter(None, changed), None)
 
     def owned(self, value: Any) -> Any:
         """A view that compiled code took of a borrowed array does not keep that array alive. This one does."""
@@ -160,13 +169,17 @@ def mirror_of(root: object, signatures: Signatures, gil: bool, likeness: Hashabl
     return mirror
 
 
-def _assign(plugin: object, changes: dict[str, Any]) -> None:
+class _Assigner(NamedTuple):
+    plugin: object
+
+    def __setitem__(self, name: str, value: Any) -> None:
+        setattr(self.plugin, name, value)
+
+
+def _target(plugin: object, name: str) -> Any:
+    """What to set an item of, in order to set the attribute. One that the object has already needs no checking."""
     attributes = getattr(plugin, "__dict__", {})
-    for name, value in changes.items():
-        if name in attributes:
-            attributes[name] = value
-        else:
-            setattr(plugin, name, value)
+    return attributes if name in attributes else _Assigner(plugin)
 
 
 def _release(blueprint: Blueprint, memory: Any, twins: Twins) -> None:

@@ -13,14 +13,19 @@ _alarms: dict[int, Callable[[], None]] = {}
 
 
 class Tripwire:
-    """While it is armed, the mirrored objects belong to subclasses that call `alarm` before a stale access."""
+    """While it is armed, the objects with these ids belong to subclasses that call `alarm` before a stale access."""
 
-    def __init__(self, mirror: Mirror, alarm: Callable[[], None]) -> None:
-        self.armed = []
-        for part, plugin in zip(mirror.blueprint.parts, mirror.plugins, strict=True):
+    def __init__(self, mirror: Mirror, ids: set[int], alarm: Callable[[], None]) -> None:
+        pairs = zip(mirror.blueprint.parts, mirror.plugins, strict=True)
+        self.watched, self.alarm = [(part, plugin) for part, plugin in pairs if id(plugin) in ids], alarm
+        self.armed: list[tuple[object, type]] = []
+        self.arm()
+
+    def arm(self) -> None:
+        for part, plugin in self.watched:
             with suppress(TypeError):  # Not every class lets its instances change class.
                 object.__setattr__(plugin, "__class__", _watched(part.cls, part.changing, part.names))
-                _alarms[id(plugin)] = alarm
+                _alarms[id(plugin)] = self.alarm
                 self.armed.append((plugin, part.cls))
 
     def disarm(self) -> None:
@@ -32,7 +37,7 @@ class Tripwire:
 
 @lru_cache(maxsize=1024)
 def _watched(cls: Any, stale: frozenset[str], used: frozenset[str]) -> type:
-    stale = stale | {"__dict__", "__reduce_ex__"} if stale else stale
+    stale = stale | {"__reduce_ex__"} | ({"__dict__"} if stale else set())  # A copy must not be of this class.
 
     def read(self: Any, name: str) -> Any:
         if name in stale:

@@ -1,8 +1,8 @@
 """Our plug-ins as RL-Glue sees them: dealing in `Value`s, held to their task spec, and compiled where they can be."""
 
 import logging
-from contextlib import ExitStack
-from typing import Any
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, Any
 
 from numpy.random import Generator, SeedSequence
 
@@ -10,12 +10,14 @@ from gluerl.checked import CheckedAgent, CheckedEnvironment, accepts_tuples, act
 from gluerl.compilation.marker import is_compiled
 from gluerl.errors import ProtocolError, TaskError
 from gluerl.initialisation import initialise_agent, initialise_environment, require_methods
-from gluerl.loop import Loop
 from gluerl.protocol import frames
 from gluerl.protocol.layout import Value
 from gluerl.protocol.remote import ACTION, OBSERVATION
 from gluerl.rl_glue import answer
 from gluerl.task import OpaqueTask, TaskSpec, declared_spaces
+
+if TYPE_CHECKING:
+    from gluerl.compilation.loans import Loan
 
 log = logging.getLogger(__name__)
 
@@ -28,41 +30,37 @@ class Hosted:
     def __init__(self, plugin: Any, seeds: SeedSequence, compile: bool) -> None:
         require_methods(plugin, self.role)
         self.plugin, self.seeds, self.compile = plugin, seeds, compile
-        self.sides = Loop(None, None, None)
-        """Never run: it is where the accelerator swaps the checked plug-in for its compiled methods."""
-        self.accelerator: Any = None
-        self.loan: ExitStack | None = None
+        self.checked: Any = None
+        self.loan: Loan | None = None
+        self.lent: SimpleNamespace | None = None
         self.running = False
 
-    def prepare(self, task: TaskSpec, checked: Any, observation: Any, action: Any) -> None:
-        self.task, self.sides.action, self.accelerator = task, action, None
-        setattr(self.sides, self.role, checked)
+    def prepare(self, task: TaskSpec, checked: Any, given: Any) -> None:
+        self.task, self.checked, self.loan = task, checked, None
         if self.compile and is_compiled(self.plugin) and not isinstance(task, OpaqueTask):
-            from gluerl.compilation.accelerator import Accelerator
+            from gluerl.compilation.sides import loan_of
 
-            plugins = {"agent": None, "environment": None, self.role: self.plugin}
-            self.accelerator = Accelerator(self.sides, plugins["agent"], plugins["environment"], observation)
+            self.loan = loan_of(checked, given)
 
     def side(self) -> Any:
         """The plug-in's stepping methods. Outside an episode they run plain, since compiled code trusts the order."""
         if not self.running:
             self.close()
-        elif self.accelerator and not self.loan:
-            loan = ExitStack()
-            loan.enter_context(self.accelerator.engaged())
-            self.loan = loan
-            if self.accelerator.speed == "plain":
-                log.info("The %s runs as plain Python. %s", self.role, self.accelerator.notes[-1])
-                self.accelerator = None
-        if (side := getattr(self.sides, self.role)) is None:
+        elif self.loan and not self.lent:
+            if mirror := self.loan.attempt():
+                self.lent = SimpleNamespace(**mirror.methods)
+            else:
+                log.info("The %s runs as plain Python. %s", self.role, self.loan.note)
+                self.loan = None
+        if self.checked is None:
             raise ProtocolError(f"The {self.role} has not been initialised: the experiment must call RL_init first.")
-        return side
+        return self.lent or self.checked
 
     def close(self) -> None:
         """Bring the Python object up to date."""
-        loan, self.loan = self.loan, None
-        if loan:
-            loan.close()
+        if self.loan and self.lent:
+            self.lent = None
+            self.loan.end()
 
     def optional(self, method: str) -> None:
         self.close()
@@ -86,7 +84,7 @@ class HostedAgent(Hosted):
         initialise_agent(self.plugin, task, self.seeds, rng)
         checked = CheckedAgent(self.plugin, task)
         self.observations = observation_check(declared_spaces(task)[0], OBSERVATION, accepts_tuples(self.plugin))
-        self.prepare(task, checked, self.observations.example, checked.actions.example)
+        self.prepare(task, checked, self.observations.example)
 
     def agent_start(self, observation: Value) -> Value:
         self.agent_cutoff()
@@ -131,7 +129,7 @@ class HostedEnvironment(Hosted):
             raise TaskError("RL-Glue's protocol cannot carry state-dependent action sets. Run it in one process.")
         checked = CheckedEnvironment(self.plugin, task, tuples=True)
         self.actions = action_check(declared_spaces(task)[1], ACTION)
-        self.prepare(task, checked, checked.observations.example, self.actions.example)
+        self.prepare(task, checked, self.actions.example)
         return OpaqueTask(task.text)
 
     def env_start(self) -> Value:
