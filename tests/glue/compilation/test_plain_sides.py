@@ -99,9 +99,8 @@ def test_it_keeps_no_reference_to_what_passes_through():
         run(agent, world, steps=steps)
         counts.append([sys.getrefcount(value) for value in (step, *step[:2], action)])
     assert counts[0] == counts[1]
-    (reward, observation), (first_reward, first_observation) = agent.seen[-1], agent.seen[1]
-    assert sys.getrefcount(reward) == sys.getrefcount(first_reward)
-    assert sys.getrefcount(observation) == sys.getrefcount(first_observation)
+    made, fresh = agent.seen[-1], (float("0.25"), np.zeros(2))
+    assert [sys.getrefcount(value) for value in made] == [sys.getrefcount(value) for value in fresh]
 
 
 def test_the_calls_come_in_the_same_order_and_methods_may_be_replaced():
