@@ -70,11 +70,25 @@ def rewrite(editor: Editor, statement: Any, own_methods: set[str]) -> None:
     elif function is list:
         call.args = [editor.emit(editor.call("uniform", _uniform, call.args[0]))]
     elif function in (np.array, np.asarray, np.fromiter):
+        _rows_as_tuples(editor, call.args[0])
         call.args = [
             through(idioms_builtins.copied if function is np.array else idioms_builtins.stacked, call.args[0]),
             *call.args[1:],
         ]
         call.func = editor.emit(ir.Global("asarray", np.asarray, statement.loc))
+
+
+def _rows_as_tuples(editor: Editor, matrix: Any) -> None:
+    """In `[[1, 0], [x, 0.5]]` the rows differ in type, which Numba allows only in a tuple."""
+
+    def display(variable: Any) -> Any:
+        made = editor.function._definitions[variable.name][0]
+        alone = operation(made) == "build_list" and made.items and editor.sole_user(variable)
+        return made if alone else None
+
+    if (outer := display(matrix)) and all(rows := [display(row) for row in outer.items]):
+        for made in (outer, *rows):
+            made.op = "build_tuple"
 
 
 def _is_generator(editor: Editor, variable: Any) -> bool:

@@ -107,10 +107,7 @@ def _inner(editor: Editor, source: Source, maker: Any) -> Inner:
 
 def reader_of(editor: Editor, variable: Any) -> str | None:
     """For a value that is read once and at once: the built-in that may stop early, or "" if all of it is read."""
-    users = editor.users(variable)
-    if len(users) != 1 or not all(name.startswith("$") for name in editor.copies(variable)):
-        return None
-    use = assigned(users[0])
+    use = assigned(editor.sole_user(variable))
     reader = editor.definition(use.func) if operation(use) == "call" else None
     name = reader.name.rpartition("_")[2] if isinstance(reader, ir.Global) else attribute_name(reader)
     if name in READ_SOME:

@@ -56,7 +56,9 @@ def _method(kind: Container, name: str) -> str:
         known = ", ".join(name for name in dir(cls) if name[0] != "_")
         if kind.flavour == "constant":
             raise because(f"a global dict cannot change, and has only {known}. Keep it in an attribute")
-        raise because(f"a compiled {kind.flavour} has no `{name}`. Write it with indexing, a loop, or {known or 'len'}")
+        raise because(
+            f"`{name}` of {describe(kind)} does not compile. Write it with indexing, a loop, or {known or 'len'}"
+        )
     return source_of(getattr(cls, name)).digest
 
 

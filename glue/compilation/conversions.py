@@ -26,7 +26,7 @@ from gluerl.compilation.kinds import (
     required,
 )
 from gluerl.compilation.refusals import because
-from gluerl.compilation.sources import source_of
+from gluerl.compilation.sources import Source, source_of
 
 
 def ours(kind: Kind) -> Kind:
@@ -46,7 +46,7 @@ def default_kind(table: Container) -> Kind:
     return ours(types.unliteral(units.unit(table.detail, ()).signature.return_type))
 
 
-def take_fresh(editor: Editor, variable: Any) -> tuple[Any, bool]:
+def take_fresh(editor: Editor, variable: Any, own_methods: set[str]) -> tuple[Any, bool]:
     """A value that is about to be stored, and whether nothing else can refer to it. `[]` gets a type."""
     made = editor.function._definitions[variable.name]
     if not variable.is_temp or len(made) != 1:
@@ -56,7 +56,9 @@ def take_fresh(editor: Editor, variable: Any) -> tuple[Any, bool]:
         return editor.emit(editor.call("empty_list", empty_list)), True
     made = made[0]
     if operation(made) == "call":
-        return variable, editor.method(made)[1] not in ("get", "setdefault", "pop", "popleft")
+        helper = editor.callee(made)
+        may_be_held = editor.method(made)[1] in {"get", "setdefault", "pop", "popleft", *own_methods}
+        return variable, not may_be_held and (not isinstance(helper, Source) or helper.built_in)
     return variable, operation(made) in ("build_list", "build_map", "build_set", "build_tuple", "binop")
 
 

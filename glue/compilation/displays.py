@@ -10,7 +10,8 @@ from numba.extending import intrinsic
 
 from gluerl.compilation.conversions import maker, stored, take_fresh
 from gluerl.compilation.flow import INDEXING, Editor, assigned, operation
-from gluerl.compilation.kinds import FACTORIES, Container, Kind, conform, kind_of
+from gluerl.compilation.idioms_sequences import new_deque
+from gluerl.compilation.kinds import FACTORIES, Container, Kind, conform, join, kind_of
 from gluerl.compilation.refusals import because
 from gluerl.compilation.sources import Unsupported, source_of
 
@@ -48,11 +49,9 @@ def _make(editor: Editor, statement: Any, own_methods: set[str]) -> None:
     if isinstance(value, ir.Global) and isinstance(value.value, dict):
         if not editor.users(statement.target):
             statement.value = ir.Const(None, statement.loc)
-        elif columns := _columns(editor, value.value, statement):
+        elif columns := _columns(editor, value.value):
             statement.value = editor.call("constant", _constant, *columns)
     elif callee is deque:
-        from gluerl.compilation.idioms_sequences import new_deque
-
         value.func = editor.emit(ir.Global("deque", source_of(new_deque), statement.loc))
     elif callee is defaultdict:
         factory: Any = editor.constant(value.args[0]) if len(value.args) == 1 else None
@@ -66,18 +65,14 @@ def _make(editor: Editor, statement: Any, own_methods: set[str]) -> None:
             statement.value = editor.call("empty", maker(empty))
 
 
-def _columns(editor: Editor, table: dict[Any, Any], statement: Any) -> list[Any]:
-    columns = []
-    for column in (list(table.values()), list(table)):
-        plain = not any(isinstance(item, dict) for item in column)
-        if not (plain and column and isinstance(kind := kind_of(set_apart := _Frozen(column), True), types.UniTuple)):
-            return []
-        columns.append(editor.emit(ir.Global("column", conform(set_apart, kind), statement.loc)))
-    return columns
-
-
-class _Frozen(list[Any]):
-    """Not exactly a list, so that `kind_of` takes it for a tuple of one type."""
+def _columns(editor: Editor, table: dict[Any, Any]) -> list[Any]:
+    """Its values and its keys, if each can be a tuple of one type."""
+    columns = list(table.values()), list(table)
+    kinds = [join(*map(kind_of, column)) for column in columns]
+    if any(kind is None or isinstance(kind, Container | types.Optional) for kind in kinds):
+        return []
+    tuples = [conform(column, types.UniTuple(kind, len(table))) for column, kind in zip(columns, kinds, strict=True)]
+    return [editor.emit(ir.Global("column", column, editor.location)) for column in tuples]
 
 
 def _is_stored(editor: Editor, user: Any, made: Any, own_methods: set[str]) -> bool:
@@ -109,7 +104,7 @@ def _store(editor: Editor, statement: Any, own_methods: set[str]) -> None:
     collection, item = _storing(editor, statement, own_methods)
     if item is None:
         return
-    item, fresh = take_fresh(editor, item)
+    item, fresh = take_fresh(editor, item, own_methods)
     if fresh:
         item = editor.emit(editor.call("stored", stored, collection, item))
         if isinstance(statement, ir.SetItem):

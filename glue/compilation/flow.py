@@ -94,6 +94,11 @@ class Editor:
         others = (s for s in statements(self.function) if not isinstance(assigned(s), ir.Var))
         return [statement for statement in others if any(read.name in names for read in used(statement))]
 
+    def sole_user(self, variable: Any) -> Any:
+        """The one statement that reads a value which never gets a name, if there is one."""
+        users = self.users(variable)
+        return users[0] if len(users) == 1 and all(name.startswith("$") for name in self.copies(variable)) else None
+
     def resume(self, block: Any, length: int) -> None:
         """Cut a block short, and emit what follows into it."""
         block.body = block.body[:length]

@@ -1,5 +1,6 @@
 """What compiled code runs in the place of the calls that `builtin_calls` finds."""
 
+import operator
 from typing import Any
 
 import numpy as np
@@ -50,30 +51,25 @@ def min_or(iterable: Any, default: Any) -> Any:
     return min(items) if items else default
 
 
-def max_by(iterable: Any, key: Any) -> Any:
+def _best(iterable: Any, key: Any, beats: Any) -> Any:
+    """The first of the best."""
     items = list(iterable)
+    if not items:
+        raise ValueError("max() or min() of an empty sequence")
     scores = [key(item) for item in items]
     best = 0
     for index in range(1, len(items)):
-        if scores[index] > scores[best]:
+        if beats(scores[index], scores[best]):
             best = index
-    return _chosen(items, best)
+    return items[best]
+
+
+def max_by(iterable: Any, key: Any) -> Any:
+    return _best(iterable, key, operator.gt)
 
 
 def min_by(iterable: Any, key: Any) -> Any:
-    items = list(iterable)
-    scores = [key(item) for item in items]
-    best = 0
-    for index in range(1, len(items)):
-        if scores[index] < scores[best]:
-            best = index
-    return _chosen(items, best)
-
-
-def _chosen(items: Any, index: int) -> Any:
-    if not items:
-        raise ValueError("max() or min() of an empty sequence")
-    return items[index]
+    return _best(iterable, key, operator.lt)
 
 
 def sorted_by(iterable: Any, key: Any, reverse: bool = False) -> Any:

@@ -7,68 +7,16 @@ the number of entries that are not deleted.
 
 from typing import Any
 
-import numpy as np
-from llvmlite import ir
-from numba.core import cgutils, types
 from numba.core.imputils import impl_ret_borrowed
 from numba.extending import intrinsic
 
 from gluerl.compilation import units
 from gluerl.compilation.conversions import as_item, as_key, blank_value, convert, default_kind
-from gluerl.compilation.kinds import FACTORIES, Container, Kind, describe, is_mutable, is_open, join
+from gluerl.compilation.idioms_hash import hash_of
+from gluerl.compilation.kinds import FACTORIES, Container, describe, is_mutable, join
 from gluerl.compilation.refusals import because
-from gluerl.compilation.sources import source_of
 
 GONE = VACANT = -1
-GOLDEN = np.uint64(0x9E3779B97F4A7C15)
-
-
-def _mix(code: int, more: int) -> Any:
-    mixed = np.int64(np.uint64(code ^ more) * GOLDEN)
-    return (mixed ^ (mixed >> 32)) & (2**62 - 1)
-
-
-def _hash_of_items(items: Any) -> int:
-    code = len(items)
-    for item in items:
-        code = _mix(code, _word(item))
-    return code
-
-
-def _hash_of_text(text: str) -> int:
-    return hash(text)
-
-
-@intrinsic
-def _word(typing_context: Any, key: Kind) -> Any:
-    """An int that is the same for equal keys of one type."""
-
-    def check(kind: Kind) -> None:
-        if isinstance(kind, types.BaseTuple):
-            for item in kind:
-                check(item)
-        elif not (is_open(kind) or isinstance(kind, types.Integer | types.Float | types.Boolean | types.UnicodeType)):
-            if kind != types.none:
-                raise because(f"{describe(kind)} cannot be a key. Use numbers, strings, or tuples of them")
-
-    def word(context: Any, builder: Any, kind: Kind, value: Any) -> Any:
-        if isinstance(kind, types.BaseTuple):
-            code, mix = cgutils.intp_t(0), units.unit(source_of(_mix).digest, (types.int64, types.int64))
-            for pair in zip(kind, cgutils.unpack_tuple(builder, value), strict=True):
-                code = mix.call(context, builder, [code, word(context, builder, *pair)])
-            return code
-        if isinstance(kind, types.Float):
-            unsigned_zero = builder.fadd(context.cast(builder, value, kind, types.float64), ir.DoubleType()(0.0))
-            return builder.bitcast(unsigned_zero, cgutils.intp_t)
-        if isinstance(kind, types.Integer | types.Boolean):
-            return context.cast(builder, value, kind, types.int64)
-        if kind == types.none:
-            return cgutils.intp_t(0)
-        hasher = source_of(_hash_of_items if is_open(kind) else _hash_of_text)
-        return units.unit(hasher.digest, (kind,)).call(context, builder, [value])
-
-    check(key)
-    return types.int64(key), lambda context, builder, _, arguments: word(context, builder, key, arguments[0])
 
 
 def _view(flavour: str) -> Any:
@@ -147,7 +95,7 @@ class Keys(View):
 
     def _find(self: Any, key: Any) -> Any:
         """The position of its entry, or -1."""
-        slots, code = self._slots, _mix(0, _word(key))
+        slots, code = self._slots, hash_of(key)
         if not slots:
             return -1
         slot = code & (len(slots) - 2)
@@ -201,7 +149,7 @@ class Table(Keys):
     def _insert(self: Any, key: Any, item: Any) -> None:
         if 2 * len(self._hashes) >= len(self._slots):
             self._tidy()
-        code = _mix(0, _word(key))
+        code = hash_of(key)
         _enter(self._slots, code, len(self._hashes))
         self._hashes.append(code)
         self._keys.append(key)
@@ -228,7 +176,7 @@ class Table(Keys):
     def _adopt(self: Any, keys: Any) -> None:
         for key in keys:
             self._keys.append(key)
-            self._hashes.append(_mix(0, _word(key)))
+            self._hashes.append(hash_of(key))
         _reindex(self._slots, self._hashes)
 
 

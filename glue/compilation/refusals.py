@@ -24,6 +24,7 @@ ADVICE = {
         "an empty list or dict has no item type here. Put an item in first, or make it an attribute"
     ),
     r"generator|yield": "`map` and `filter` do not compile here. Use a list comprehension",
+    r"cell variable": "an inner function or comprehension uses or sets a variable that has no value yet. Use a loop",
     r"IMPORT_NAME": "imports inside a function do not compile. Import at the top of the file",
     r"context manager": "`with` does not compile. Keep the data in a list, and write it out after the run",
     r"attribute 'format'|of mod\((?:\(|unicode)": "`%` and `.format` do not compile. Use an f-string",

@@ -60,7 +60,7 @@ class RewriteIdioms(FunctionPass):  # type: ignore[misc]
             optionals.unwrap(editor, state.args)
         else:
             _rewrite_users_code(editor, source, state.args, methods)
-        editor.rewrite(lambda statement: _assign_attribute(editor, statement))
+        editor.rewrite(lambda statement: _assign_attribute(editor, statement, methods))
         if not idioms.is_idiom(source):
             editor.rewrite(lambda statement: idioms_numpy.rewrite_call(editor, statement, methods))
         captures.refuse_unsupported(editor, chains)
@@ -153,8 +153,8 @@ def _unify_steps(editor: Editor) -> None:
         editor.rewrite(visit)
 
 
-def _assign_attribute(editor: Editor, statement: Any) -> Any:
+def _assign_attribute(editor: Editor, statement: Any, own_methods: set[str]) -> Any:
     if not isinstance(statement, ir.SetAttr):
         return None
-    value, temporary = conversions.take_fresh(editor, statement.value)
+    value, temporary = conversions.take_fresh(editor, statement.value, own_methods)
     return editor.assignment(editor.call("assign", assigner(statement.attr, temporary), statement.target, value))

@@ -103,7 +103,7 @@ class Expressive:
         place = tuple(map(int, self.q[0][:1] * 0 + s % 2))
         note.append(self.q[place].max() + self.q[place][1] + self.q[(*place, 2)] + hash(place) % 99)
         first, *others = self.q[0].tolist()
-        note.append(first + others[1] + self.q[0][[0, 2]][1])
+        note.append(first + others[1] + self.q[0][[0, 2]][1] + np.array([[1, 2], [s, 0.5]])[1, 1])
         self.row()[0] = s
         self.last = s
 

@@ -37,7 +37,7 @@ class Doing(Rightward):
 
     def __init__(self, deed):
         self.deed, self.values, self.lookup, self.part = deed, np.zeros(3), {1: 1, 2: "two"}, Undecorated()
-        self.numbers, self.pair, self.unset = [1, 2], (1, 2), None
+        self.numbers, self.pair, self.unset, self.counts = [1, 2], (1, 2), None, [3]
 
     def agent_step(self, reward, observation):
         self.deed(self, observation)
@@ -71,6 +71,15 @@ def counter():
     return counts
 
 
+def aliases(self, s):
+    self.numbers.append(0.5)
+    self.numbers = counts_of(self)  # A copy as floats would no longer be the same list.
+
+
+def counts_of(self):
+    return self.counts
+
+
 def catches(self, s):
     try:
         self.values[0] = 1 / s
@@ -100,6 +109,7 @@ def mixes(self, s):
         (lambda self, s: list({s, 1}), 0, "the order of a set"),
         (lambda self, s: MOVES.pop(s), 0, "a global dict cannot change"),
         (lambda self, s: lambda: s, 0, "can be called or passed on, but not kept"),
+        (aliases, 2, "`numbers` holds a list.float. and is given a list.int."),
         (catches, 3, "`except` cannot name the error"),
         (retypes, 1, "`values` holds a 1-D array of float64 and is given an int"),
         (writes_global, 1, "cannot change"),

@@ -172,6 +172,25 @@ def test_two_objects_may_share_a_child_and_a_list(world, speed):
     assert (counter.count, log) == (5, [-1, 2, -3, 4, -5])
 
 
+def test_a_dict_that_the_plain_side_changes_is_not_copied():
+    prices = {0: 0}
+
+    @compiled
+    class Paying(Rightward):
+        def agent_step(self, reward, observation):
+            self.paid += self.prices[0]
+            return 1
+
+    class Inflating(Corridor):
+        def env_step(self, action):
+            self.prices[0] += 1
+            return super().env_step(action)
+
+    agent, environment = Paying(), Inflating()
+    agent.paid, agent.prices, environment.prices = 0, prices, prices
+    assert (run(agent, environment, steps=4).speed, agent.paid) == ("plain", 1 + 2 + 3 + 4)
+
+
 def test_a_plain_agent_that_peeks_at_a_compiled_environment_sees_the_truth():
     environment, peeks = Corridor(), []
 
