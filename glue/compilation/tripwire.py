@@ -57,9 +57,10 @@ def shares_a_list(plugin: object, mirror: Mirror) -> bool:
     """Lists cannot be watched, so a plain plug-in that holds one of the mirror's has to be found out beforehand."""
     seen, frontier = set(map(id, mirror.plugins)), [plugin] if mirror.lists else []
     while frontier:
-        found = {id(item): item for item in gc.get_referents(*frontier) if gc.is_tracked(item) and id(item) not in seen}
+        found = {id(item): item for item in gc.get_referents(*frontier) if id(item) not in seen}
         if found.keys() & mirror.lists.keys():
             return True
+        found = {key: item for key, item in found.items() if gc.is_tracked(item)}
         seen |= found.keys()
         frontier = [item for item in found.values() if not isinstance(item, type | ModuleType | FunctionType)]
     return False

@@ -1,7 +1,6 @@
 """The native twins of Python's lists, dicts, sets and deques. One object has one twin, however many places hold it."""
 
 import ctypes
-import gc
 from collections import defaultdict, deque
 from collections.abc import Callable
 from functools import cache
@@ -65,9 +64,6 @@ class Twins:
         """The address of its twin. None if it, or something in it, already has a twin of another type."""
         if (twin := self.known.get(id(original))) is None:
             moves = carrier(kind)
-            if not gc.is_tracked(original):  # A dict of numbers, which `shares_a_list` would overlook.
-                original[Twins] = []
-                del original[Twins]
             keys, items = _columns([] if only_appended else original)
             if moves.nested and None in (items := [self.place_of(item, kind.dtype) for item in items]):
                 return None

@@ -47,7 +47,9 @@ def outcome(task, step, action, recorded, **options):
     usual = USUAL[task]
     agent = Witness(usual[1], usual[1], action, usual[1])
     try:
-        result = run(agent, Scripted(task, usual[1], usual, usual, step, usual), steps=4, transitions=recorded, **options)
+        result = run(
+            agent, Scripted(task, usual[1], usual, usual, step, usual), steps=4, transitions=recorded, **options
+        )
     except (ProtocolError, ValueError) as error:
         return type(error), str(error)
     return repr((agent.seen, result.episode_returns, result.episode_truncated, recorded and result.transitions.action))
