@@ -73,10 +73,7 @@ class LinearReward(Environment):
 
     def reward(self, observation: Any) -> float:
         self.encoder.encode(observation, self.x)
-        total = 0.0
-        for k in range(self.x.count):
-            total += self.weights[self.x.index(k)] * self.x.value(k)
-        return total
+        return self.x.dot(self.weights)
 
 
 class ByPlanning:

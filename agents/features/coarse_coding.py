@@ -49,14 +49,14 @@ class CoarseCoding(Fields):
         self.place(space, grid={1: 16, 2: 16, 3: 16, 4: 8}.get(axes, 4), spacings=0.75 * math.sqrt(max(4, axes)))
         self.buckets = Buckets(self.middles, self.scales)
         self.capacity = int(np.diff(self.buckets.first).max())
-        self.active = max(int((distances <= 1).sum()) for distances in self.probed_distances())
+        self.active = max(int(np.count_nonzero(distances <= 1)) for distances in self.probed_distances())
 
     def encode(self, observation: Any, x: FeatureVector) -> None:
         point = self.inputs.read(observation)
         bucket = self.buckets.find(point)
         x.clear()
         for k in range(self.buckets.first[bucket], self.buckets.first[bucket + 1]):
-            if self.squared_distance(point, self.buckets.fields[k]) <= 1.0:
+            if self.squared_distance(point, self.buckets.fields[k], 0, self.inputs.dimensions) <= 1.0:
                 x.add(self.buckets.fields[k])
 
 
@@ -68,7 +68,8 @@ class Buckets:
     """
 
     def __init__(self, centres: Floats, radii: Floats) -> None:
-        centres, radii = centres[:, :BUCKET_AXES], radii[:, :BUCKET_AXES] * (1 + 1e-9)  # Rounding loses no field.
+        centres = np.asfortranarray(centres[:, :BUCKET_AXES])  # NumPy is slow along short rows.
+        radii = np.asfortranarray(radii[:, :BUCKET_AXES]) * (1 + 1e-9)  # Rounding loses no field.
         size, axes = centres.shape
         self.origin, extent = centres.min(axis=0), np.ptp(centres, axis=0)
         self.width = np.maximum(radii.max(axis=0), extent / size ** (1 / axes))

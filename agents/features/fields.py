@@ -36,8 +36,11 @@ class Fields(Features):
         self.width = None if given is None else finite_array(self.width_name, given, 2, positive=True).copy()
         self.low, self.high = low, high
 
-    def place(self, space: Space, grid: int, spacings: float) -> None:
-        """Settle the centres and widths. The map's own defaults are this `grid`, and a width of so many `spacings`."""
+    def place(self, space: Space, grid: int, spacings: float) -> list[int]:
+        """Settle the centres and widths. The map's own defaults are this `grid`, and a width of so many `spacings`.
+
+        Returns the shape of the grid, if all its fields have the same widths, and otherwise [size].
+        """
         name, axes = type(self).__name__, dimensions(space)
         if self.centres is None:
             box = ranges(self, space)
@@ -49,7 +52,7 @@ class Fields(Features):
             self.middles = np.ascontiguousarray(self.centres[:, None] if self.centres.ndim == 1 else self.centres)
             if self.middles.shape[1] != axes or not self.middles.size:
                 raise TaskError(f"{name} needs centres of {axes} number(s) each; got the shape {self.centres.shape}.")
-            width = np.asarray(self.width)
+            counts, width = [len(self.middles)], np.asarray(self.width)
         self.inputs, self.size = Inputs(space), require_few(self, len(self.middles), "Use fewer centres.")
         try:
             self.scales = np.broadcast_to(width.reshape(-1, 1) if axes == 1 else width, self.middles.shape).copy()
@@ -58,15 +61,17 @@ class Fields(Features):
                 f"{name}'s {self.width_name} must be one number, one for each of the {axes} axes, or a row for each "
                 f"of the {self.size} centres; got the shape {width.shape}."
             ) from None
+        return counts if (self.scales == self.scales[0]).all() else [self.size]
 
-    def squared_distance(self, point: Floats, i: int) -> float:
+    def squared_distance(self, point: Floats, i: int, first_axis: int, axes: int) -> float:
         total = 0.0
-        for axis in range(self.inputs.dimensions):
+        for axis in range(first_axis, first_axis + axes):
             difference = (point[axis] - self.middles[i, axis]) / self.scales[i, axis]
             total += difference * difference
         return total
 
     def probed_distances(self) -> Any:
         """The squared distances to all centres from each of some centres, by which to judge the overlap."""
-        probes = self.middles[np.random.default_rng(0).permutation(self.size)[:PROBES]]
-        return (np.square((probe - self.middles) / self.scales).sum(axis=1) for probe in probes)
+        probes = self.middles[np.random.default_rng(0).permutation(self.size)[:PROBES], :, None]
+        middles, scales = self.middles.T.copy(), self.scales.T.copy()  # NumPy is slow along short rows.
+        return (np.square((probe - middles) / scales).sum(axis=0) for probe in probes)

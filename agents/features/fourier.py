@@ -48,12 +48,18 @@ class Fourier(Features):
         self.size = self.capacity = len(self.coefficients)
         rates = 1 / np.maximum(np.linalg.norm(self.coefficients, axis=1), 1) if self.damped else np.ones(self.size)
         self.amplitudes, self.active = np.sqrt(rates), float(rates.sum())
+        self.counts, self.cosines, self.sines = np.array(counts), np.ones(self.size), np.zeros(self.size)
 
     def encode(self, observation: Any, x: FeatureVector) -> None:
-        point = self.inputs.read(observation)
+        """One more in c on an axis adds that axis's angle, so only the axes' own angles need a cosine and a sine."""
+        point, cosines, sines = self.inputs.read(observation), self.cosines, self.sines
+        known = 1
+        for axis in range(self.inputs.dimensions - 1, -1, -1):
+            cosine, sine = math.cos(point[axis]), math.sin(point[axis])
+            for i in range(known * (self.counts[axis] - 1)):
+                cosines[known + i] = cosines[i] * cosine - sines[i] * sine
+                sines[known + i] = sines[i] * cosine + cosines[i] * sine
+            known *= self.counts[axis]
         x.clear()
         for i in range(self.size):
-            angle = 0.0
-            for axis in range(self.inputs.dimensions):
-                angle += self.coefficients[i, axis] * point[axis]
-            x.add(i, self.amplitudes[i] * math.cos(angle))
+            x.add(i, self.amplitudes[i] * cosines[i])

@@ -12,10 +12,10 @@ from gluerl.agents.features.fields import Fields
 from gluerl.agents.features.inputs import dimensions
 from gluerl.agents.features.vector import FeatureVector
 from gluerl.parameters import flag
-from gluerl.spaces import Space
+from gluerl.spaces import Floats, Space
 
 
-@compiled(boundscheck=False)
+@compiled(boundscheck=False, constants=("factors",))
 class RadialBasis(Fields):
     """φᵢ(s) = exp(−‖(s − cᵢ)/σ‖²/2). None is cut off, so a step costs as much as there are centres.
 
@@ -45,23 +45,40 @@ class RadialBasis(Fields):
         self.normalise = flag("normalise", normalise)
 
     def setup(self, space: Space) -> None:
-        self.place(space, grid=8 if dimensions(space) <= 2 else 4, spacings=0.75)
-        self.capacity, self.heights = self.size, np.zeros(self.size)
+        self.counts = np.array(self.place(space, grid=8 if dimensions(space) <= 2 else 4, spacings=0.75))
+        self.capacity, self.factors = self.size, len(self.counts)
+        self.heights, self.bells = np.zeros(self.size), np.zeros(self.counts.max())
         probes = (np.exp(-distances / 2) for distances in self.probed_distances())
         self.active = max(float(np.square(phi / phi.sum() if self.normalise else phi).sum()) for phi in probes)
 
     def encode(self, observation: Any, x: FeatureVector) -> None:
+        """A grid of Gaussians is an outer product, with a factor for each axis. Other layouts are a single factor."""
         point, heights = self.inputs.read(observation), self.heights
-        nearest = math.inf
-        for i in range(self.size):
-            heights[i] = self.squared_distance(point, i)
-            nearest = min(nearest, heights[i])
-        shift = nearest if self.normalise else 0.0  # It cancels, and keeps the sum from vanishing far from all centres.
-        total = 0.0
-        for i in range(self.size):
-            heights[i] = math.exp(0.5 * (shift - heights[i]))
-            total += heights[i]
+        heights[0], known = 1.0, 1
+        for factor in range(self.factors - 1, -1, -1):
+            bells = self.gaussians(point, factor, known)
+            for j in range(self.counts[factor] - 1, -1, -1):  # Backwards, since block 0 overwrites what all read.
+                for i in range(known):
+                    heights[j * known + i] = bells[j] * heights[i]
+            known *= self.counts[factor]
         x.clear()
         for i in range(self.size):
             if heights[i] != 0.0:
-                x.add(i, heights[i] / total if self.normalise else heights[i])
+                x.add(i, heights[i])
+
+    def gaussians(self, point: Floats, factor: int, stride: int) -> Floats:
+        """One factor: the Gaussians of every `stride`-th centre, along the factor's own axes."""
+        bells, count, axes = self.bells, self.counts[factor], self.inputs.dimensions // self.factors
+        nearest = math.inf
+        for j in range(count):
+            bells[j] = self.squared_distance(point, j * stride, factor, axes)
+            nearest = min(nearest, bells[j])
+        shift = nearest if self.normalise else 0.0  # It cancels, and keeps the sum from vanishing far from all centres.
+        total = 0.0
+        for j in range(count):
+            bells[j] = math.exp(0.5 * (shift - bells[j]))
+            total += bells[j]
+        if self.normalise:
+            for j in range(count):
+                bells[j] /= total
+        return bells

@@ -67,7 +67,7 @@ class TileCoding(Features):
         box = ranges(self, space, margin=0.5)
         m = self.active = self.tilings
         self.reader, self.dimensions, self.tabulated = reader(space), box.size, self.offsets is None
-        self.wraps = np.isin(np.arange(box.size), self.wrap)
+        self.wraps = np.array([axis in self.wrap for axis in range(box.size)])
         self.span = np.array([round(count * m, 9) for count in self._tiles(box.size)])  # In m-ths of a tile, as are:
         self.shifts = self._shifts(box.size)
         self.origin, self.scale = box.low.copy(), self.span / widths(box) * ROUNDED_UP

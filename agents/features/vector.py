@@ -43,6 +43,15 @@ class FeatureVector:
     def value(self, k: int) -> float:
         return 1.0 if self.binary else float(self.values[k])
 
+    def dot(self, weights: Floats) -> float:
+        """wᵀφ."""
+        if len(weights) != self.size:
+            raise ProtocolError("There are {} weights for {} features.", len(weights), self.size)
+        total = 0.0
+        for k in range(self.count):
+            total += weights[self.index(k)] * self.value(k)
+        return float(total)
+
     def norm(self) -> float:
         """‖φ‖₁."""
         total = 0.0

@@ -85,10 +85,7 @@ class Rows:
         self.theta = theta
 
     def value(self, x: FeatureVector, row: int) -> float:
-        total = 0.0
-        for k in range(x.count):
-            total += self.theta[row, x.index(k)] * x.value(k)
-        return total
+        return x.dot(self.theta[row])
 
     def values(self, x: FeatureVector, out: Floats) -> None:
         for row in range(len(out)):

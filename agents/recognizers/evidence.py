@@ -9,7 +9,7 @@ import numpy as np
 from gluerl import TaskError
 from gluerl.agents.features import FeatureVector
 from gluerl.agents.recognizers.census import FEWEST_SAMPLES
-from gluerl.agents.recognizers.least_squares import DURATION, ENDING, dot
+from gluerl.agents.recognizers.least_squares import DURATION, ENDING
 from gluerl.spaces import Floats
 
 if TYPE_CHECKING:
@@ -63,7 +63,7 @@ class Evidence:
             problem = "the option never ends"
         elif self.mistaken() > MOST_LOST:
             problem = "forced stops were found late"
-        elif learner.least_squares and abs(1 - dot(self.accounted(), x)) > MOST_LOST:
+        elif learner.least_squares and abs(1 - x.dot(self.accounted())) > MOST_LOST:
             problem = "the option leads out of the data"
         return Support(least, fewest, mu, problem)
 
@@ -118,5 +118,5 @@ class Evidence:
     def never_ends(self, x: FeatureVector | None) -> bool:
         learner, o = self.learner, self.o
         if x is not None and learner.least_squares:
-            return abs(dot(self.accounted(), x)) < 1e-9 and dot(learner.solution(o).weights[:, DURATION], x) > 0
+            return abs(x.dot(self.accounted())) < 1e-9 and x.dot(learner.solution(o).weights[:, DURATION]) > 0
         return bool(learner.samples[o] and not learner.endings[o] and not len(self.dead_states()))

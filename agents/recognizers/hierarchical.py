@@ -8,7 +8,6 @@ import numpy as np
 from numpy.random import Generator
 
 from gluerl import Box, TaskError, TaskSpec, compiled
-from gluerl.agents.recognizers.least_squares import dot
 from gluerl.agents.recognizers.option_models import OptionModels
 from gluerl.agents.recognizers.repertoire import Repertoire
 from gluerl.agents.recognizers.rollouts import TargetPolicy
@@ -84,7 +83,7 @@ class HierarchicalAgent(TargetPolicy):
         self.encoder.encode(observation, self.x)
         best, top, trusted = -1, -math.inf, False
         for o in range(len(self.weights)):
-            value, known = dot(self.weights[o], self.x), self.visits.suffice(o, self.x)
+            value, known = self.x.dot(self.weights[o]), self.visits.suffice(o, self.x)
             if (value > top if known == trusted else known) and self.repertoire.can_start(o, observation):
                 best, top, trusted = o, value, known
         return best
@@ -108,7 +107,7 @@ class HierarchicalAgent(TargetPolicy):
         if self.rng.random() >= self.continuation(observation):
             return self.agent_start(observation)
         if self.interrupt and (best := self.best(observation)) >= 0:
-            gain = dot(self.weights[best], self.x) - dot(self.weights[self.recognizer.option], self.x)
+            gain = self.x.dot(self.weights[best]) - self.x.dot(self.weights[self.recognizer.option])
             if gain > 0.0 and self.visits.suffice(best, self.x):
                 self.recognizer.option = best
         return super().agent_start(observation)
@@ -130,7 +129,7 @@ class HierarchicalAgent(TargetPolicy):
     def value(self, observation: Any) -> float:
         """The planned return from here, without interruptions."""
         best = self.choice(observation)
-        return -math.inf if best is None else dot(self.weights[best], self.x)
+        return -math.inf if best is None else self.x.dot(self.weights[best])
 
     def admit(self, observation: Any) -> Any:
         return observation_check(self.task.observations, "Asked about the observation", False).admit(observation)

@@ -9,7 +9,6 @@ from gluerl.agents.features import FeatureVector
 from gluerl.agents.least_squares.system import EMPTY, LinearSystem
 from gluerl.agents.recognizers.census import unsigned
 from gluerl.agents.recognizers.listed_traces import ListedTraces
-from gluerl.spaces import Floats
 
 MOST_DENSE = 2**25  # Entries: 256 MB, of which only the touched pages are used.
 CHUNK = 2**21
@@ -80,7 +79,7 @@ class LeastSquares:
     ) -> None:
         traces = self.traces
         if self.batch >= 0:
-            delta = rho * (reward + gamma * dot(self.theta[o], x_next) - dot(self.theta[o], x))
+            delta = rho * (reward + gamma * x_next.dot(self.theta[o]) - x.dot(self.theta[o]))
             for n in range(traces.lengths[o]):
                 i, trace = traces.entry(o, n)
                 self.residuals[o, i, self.batch] += delta * trace
@@ -104,10 +103,3 @@ class LeastSquares:
             self.a.add(o, i, -weight * gamma, x_next)
         if self.full and stop > 0.0:
             self.stops.add(o, i, weight * stop, x_next)
-
-
-def dot(weights: Floats, x: FeatureVector) -> float:
-    total = 0.0
-    for k in range(x.count):
-        total += weights[x.index(k)] * x.value(k)
-    return float(total)

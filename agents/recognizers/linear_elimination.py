@@ -15,7 +15,6 @@ from gluerl.agents.policies.fixed import UniformDiscrete, count_actions
 from gluerl.agents.recognizers.action_set import ActionSet
 from gluerl.agents.recognizers.elimination import chance
 from gluerl.agents.recognizers.hierarchical import HierarchicalAgent
-from gluerl.agents.recognizers.least_squares import dot
 from gluerl.agents.recognizers.option import Option
 from gluerl.agents.recognizers.option_models import OptionModels
 from gluerl.agents.recognizers.planning import Planner, plan_options
@@ -55,16 +54,16 @@ class LinearSurvivors:
         self.encoder.encode(observation, x)
         if not self.visits.suffice(action, x):
             return 1.0
-        own = dot(self.weights[action], x)
+        own = x.dot(self.weights[action])
         best, top = int(action), own
         for other in range(len(self.weights)):
-            value = dot(self.weights[other], x)
+            value = x.dot(self.weights[other])
             if self.allowed is not None and not self.allowed(observation, other):
                 continue
             if value > top and self.visits.suffice(other, x):
                 best, top = other, value
         for fold in range(len(gaps)):
-            gaps[fold] = dot(self.folds[fold, best], x) - dot(self.folds[fold, action], x)
+            gaps[fold] = x.dot(self.folds[fold, best]) - x.dot(self.folds[fold, action])
         error = gaps.std() / math.sqrt(len(gaps) - 1)
         gap = min(top - own, gaps.mean())  # The whole log's plan shuns rare states, and the folds' plans do not.
         return 0.0 if gap > self.margin + self.errors * error + 1e-9 * abs(top) else 1.0

@@ -9,7 +9,7 @@ from gluerl import ParameterError, ProtocolError, TaskError
 from gluerl.agents.features import FeatureVector
 from gluerl.agents.recognizers.evidence import Evidence, Support
 from gluerl.agents.recognizers.intervals import Interval
-from gluerl.agents.recognizers.least_squares import DURATION, REWARD, dot
+from gluerl.agents.recognizers.least_squares import DURATION, REWARD
 from gluerl.agents.recognizers.solution import Solution
 from gluerl.parameters import real
 from gluerl.spaces import Floats
@@ -39,12 +39,12 @@ class OptionModel:
     def value(self, observation: Any) -> float:
         """The expected reward from here until the option stops."""
         x = self._modelled(observation)
-        return dot(self.theta(), x) if self.learner.least_squares else self.learner.learner.value(self.index, x)
+        return x.dot(self.theta()) if self.learner.least_squares else self.learner.learner.value(self.index, x)
 
     def duration(self, observation: Any) -> float:
         """The expected number of steps until the option stops, discounted as rewards are."""
         x = self._modelled(observation)
-        return dot(self.duration_weights, x)
+        return x.dot(self.duration_weights)
 
     def termination_features(self, observation: Any) -> Floats:
         """The expected φ(s) where the option stops, discounted. With tabular features, each state's chance."""

@@ -8,7 +8,6 @@ import numpy as np
 
 from gluerl import Discrete, Transitions
 from gluerl.agents.features import Features, OneHot, TileCoding
-from gluerl.agents.recognizers.least_squares import dot
 from gluerl.agents.recognizers.solution import LARGEST_FACTORISED
 from gluerl.spaces import Space
 from gluerl.transitions import checked_transitions
@@ -44,8 +43,8 @@ class Reference:
         if self.encoder is None:
             return math.inf
         self.encoder.encode(observation, x := self.encoder.vector())
-        nearby = math.sqrt(dot(self.squares[o], x) / max(dot(self.visits, x), 1.0))
-        return max(abs(value - dot(self.weights[o], x)), nearby)
+        nearby = math.sqrt(x.dot(self.squares[o]) / max(x.dot(self.visits), 1.0))
+        return max(abs(value - x.dot(self.weights[o])), nearby)
 
 
 def other_features(features: Features, space: Space, seen: Space) -> Features | None:

@@ -24,6 +24,7 @@ from gluerl.agents import (
     StateAggregation,
     TileCoding,
 )
+from gluerl.agents.features.vector import FeatureVector
 
 LINE, SQUARE, FIELD = Box(0, 1), Box([0, 0], 1), Box([-1, 10], [3, 20])
 POINTS = np.random.default_rng(0).uniform(FIELD.low, FIELD.high, (200, 2))
@@ -75,6 +76,17 @@ def test_radial_basis_functions_are_gaussians():
     assert phi(normalised, FIELD, [(1e4, 1e4)]).tolist() == [[0, 0, 0, 0, 0, 1]]
 
 
+@pytest.mark.parametrize("normalise", [False, True])
+@pytest.mark.parametrize("shape", [(3,), (24, 3)], ids=["a width an axis", "a width a centre"])
+def test_a_grid_of_gaussians_in_three_dimensions(shape, normalise):
+    rng, centres = np.random.default_rng(0), list(itertools.product(*(np.linspace(0, 1, n) for n in (2, 4, 3))))
+    points, sigma = rng.uniform(-0.5, 1.5, (20, 3)), rng.uniform(0.2, 0.6, shape)
+    expected = np.exp(-np.square((points[:, None] - centres) / sigma).sum(axis=2) / 2)
+    expected /= expected.sum(axis=1, keepdims=True) if normalise else 1
+    features = RadialBasis((2, 4, 3), sigma, normalise=normalise)
+    assert phi(features, Box([0] * 3, 1), points) == pytest.approx(expected, rel=1e-12, abs=0)
+
+
 def test_polynomials_are_the_monomials_of_scaled_inputs():
     x, y = (2 * UNIT - 1).T
     expected = [x**0, x, y, x * x, x * y, y * y, x**3, x * x * y, x * y * y, y**3]
@@ -89,6 +101,20 @@ def test_fourier_features_are_cosines():
     expected = np.cos(np.pi * UNIT @ c.T)
     assert phi(Fourier((2, 3))) == pytest.approx(expected)
     assert phi(Fourier((2, 3), damped=True)) == pytest.approx(expected / np.sqrt([1, *np.hypot(*c[1:].T)]))
+
+
+def test_high_frequencies_keep_their_digits():
+    points, c = np.random.default_rng(0).random((5, 3)), np.array(list(itertools.product(range(1000), [0], range(2))))
+    assert phi(Fourier((999, 0, 1)), Box([0] * 3, 1), points) == pytest.approx(np.cos(np.pi * points @ c.T), abs=2e-12)
+
+
+def test_a_vector_times_weights_counts_a_repeated_index_twice():
+    x = FeatureVector(4, 3)
+    for index, value in (2, 0.5), (0, -1.0), (2, 2.0):
+        x.add(index, value)
+    assert x.dot(np.array([1.0, 10.0, 100.0, 1000.0])) == 249
+    with pytest.raises(GlueError, match="3 weights for 4 features"):
+        x.dot(np.ones(3))
 
 
 def test_irregular_cells_count_the_cuts_at_or_below():
