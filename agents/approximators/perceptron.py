@@ -43,7 +43,7 @@ class MLP(Approximator):
             raise TaskError(f"This MLP has {sum(sizes):,} weights; the limit is {MOST_WEIGHTS:,}. Use fewer units.")
         self.layers, self.widths = len(sizes), np.array(widths)
         self.first_unit, self.first_weight = np.cumsum([0, *widths]), np.cumsum([0, *sizes])
-        self.units, self.slopes = np.zeros(sum(widths)), np.zeros(sum(widths))
+        self.net_inputs, self.units, self.slopes = (np.zeros(sum(widths)) for _ in range(3))
         hidden = [rng.normal(0, below**-0.5, size) for below, size in zip(widths, sizes[:-1], strict=False)]
         return np.concatenate([*hidden, np.zeros(sizes[-1])])
 
@@ -76,7 +76,9 @@ class MLP(Approximator):
         self.present(observation)
         for layer in range(self.layers - 1):
             for unit in range(self.widths[layer + 1]):
-                self.units[self.first_unit[layer + 1] + unit] = math.tanh(self.net_input(theta, layer, unit))
+                this, net_input = self.first_unit[layer + 1] + unit, self.net_input(theta, layer, unit)
+                if net_input != self.net_inputs[this]:  # A gradient follows its value, and tanh is slow.
+                    self.net_inputs[this], self.units[this] = net_input, math.tanh(net_input)
 
     def present(self, observation: Any) -> None:
         if isinstance(observation, (int, np.integer)):
