@@ -7,6 +7,7 @@ The standard library and installed packages count by name and version, except Gl
 import dis
 import sys
 import sysconfig
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cache, cached_property, partial
@@ -17,12 +18,14 @@ from pathlib import PurePath
 from random import Random
 from types import BuiltinFunctionType, CodeType, FunctionType, MappingProxyType, MethodType, ModuleType
 from typing import Any, Self
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from gluerl.compilation.bytecode import Chain, digest, names_in
 
 PLAIN = {type(None), bool, int, float, complex, str, bytes}
+CACHES = (dict, list, set, WeakKeyDictionary, threading.local)
 BOOKKEEPING = {
     *("__module__", "__doc__", "__dict__", "__weakref__", "__firstlineno__", "__static_attributes__", "__slotnames__"),
     *("__annotations__", "__annotate_func__", "__annotations_cache__", "__orig_bases__", "__parameters__"),
@@ -58,7 +61,9 @@ class Fingerprints:
 
     def overlook_changes(self, values: Iterable[tuple[object, str]]) -> None:
         """Let these values keep these fingerprints, whatever has happened to them since."""
-        self.anew()
+        # Runs do not write to GlueRL's own definitions, which are most of what there is to read.
+        self._definitions = {key: entry for key, entry in self._definitions.items() if _is_ours(entry[0])}
+        self._closures.clear()
         for value, before in values:
             if (after := self.of(value)) != before:
                 _before_running[after] = before
@@ -149,7 +154,7 @@ class Fingerprints:
             value = closure_of(function).get(root)
         else:
             value = function.__globals__.get(root)
-            if _module_name(function).startswith("gluerl.") and isinstance(value, dict | list | set):
+            if _module_name(function).startswith("gluerl.") and isinstance(value, CACHES):
                 return None  # The library's caches fill as it runs.
         while attributes and isinstance(value, ModuleType):
             if not self._follows(value) and not value.__name__.startswith("gluerl"):
@@ -217,6 +222,11 @@ def _module_name(thing: Any) -> str:
     if isinstance(thing, FunctionType):
         return str(thing.__globals__.get("__name__"))
     return str(thing.__name__ if isinstance(thing, ModuleType) else getattr(thing, "__module__", None))
+
+
+def _is_ours(definition: object) -> bool:
+    """Whether one of GlueRL's modules defines it. A closure does not count: it may hold what users gave."""
+    return _module_name(definition).startswith("gluerl.") and not getattr(definition, "__closure__", None)
 
 
 @cache

@@ -1,8 +1,12 @@
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
+from gluerl import run
+from gluerl.agents import ActionSet, OptionModels, SarsaLambda
+from gluerl.environments import Gridworld
 from gluerl.experiments import sweep
 from gluerl.experiments.sweeps import ResultsError
 from gluerl.experiments.sweeps.fingerprints import Fingerprints
@@ -80,8 +84,6 @@ import sys
 from gluerl.agents import SarsaLambda
 from gluerl.experiments.sweeps.fingerprints import Fingerprints
 print(Fingerprints().of(Agent), Fingerprints().of(SarsaLambda), "numba" in sys.modules)"""
-    from gluerl.agents import SarsaLambda
-
     printed = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
     assert printed.split() == [fingerprint(CELL), Fingerprints().of(SarsaLambda), "False"]
 
@@ -104,6 +106,13 @@ def test_a_sweep_refuses_an_edit_but_not_a_memo_that_its_runs_filled(tmp_path):
         assert sweep(each, Dice, seeds=seeds, **options).counts["ok"] == seeds
     with pytest.raises(ResultsError, match="the code of the agent Agent"):
         sweep(defined(CELL.replace("16", "99")), Dice, **options)
+
+
+def test_a_solution_that_the_library_keeps_is_no_edit():
+    before, agent = Fingerprints().of(OptionModels), OptionModels([ActionSet([0])], method="least-squares")
+    run(agent, Gridworld(), steps=50, compile=False)
+    assert np.isfinite(agent.models[0].weights).all()
+    assert Fingerprints().of(OptionModels) == before
 
 
 def test_a_package_on_the_path_counts_by_its_version(tmp_path, monkeypatch):
