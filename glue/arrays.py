@@ -18,11 +18,11 @@ def finite_array(name: str, value: Any, most_axes: int | None = None, *, positiv
         array = np.asarray(value)
         if value is None or array.dtype.kind in "SU":
             raise TypeError
-        if not np.iscomplexobj(array):
+        if array.dtype.kind != "c":
             array = np.asarray(array, dtype=np.float64)
     except (TypeError, ValueError, OverflowError):
         raise ParameterError(f"{name} must be an array of numbers; got {value!r:.80}.") from None
-    if np.iscomplexobj(array):
+    if array.dtype.kind == "c":
         raise ParameterError(f"{name} must be real, not complex. If its imaginary parts are rounding, pass its .real.")
     if most_axes is not None and array.ndim > most_axes:
         form = "a list" if most_axes == 1 else "a list, or of rows"

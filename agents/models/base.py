@@ -108,6 +108,8 @@ class RegressionModel(LearnedModel):
 
     def short_way(self, difference: Floats) -> Floats:
         """Differences of observations, taken the short way round on the axes that wrap."""
+        if not len(self._wrapped):
+            return difference
         turns = np.zeros_like(difference)
         turns[..., self._wrapped] = self._period * np.round(difference[..., self._wrapped] / self._period)
         return difference - turns
@@ -141,6 +143,8 @@ def rows(name: str, value: ArrayLike, width: int) -> Floats:
 
 def paired(first: Any, second: Any) -> tuple[Any, Any]:
     """Equally many rows of each, repeating a single one."""
+    if len(first) == len(second):
+        return first, second
     count = max(len(first), len(second))
     if {len(first), len(second)} - {1, count}:
         raise ParameterError(f"Give one observation, or one for each row; got {len(first):,} for {len(second):,}.")

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from gluerl import Discrete, TaskError, TaskSpec, Transitions
 from gluerl.agents.models.base import RegressionModel, UndeterminedError, blank, paired, regressor_parameter, rows
 from gluerl.agents.regression import Regressor, Ridge
 from gluerl.arrays import indices
+from gluerl.finite_model import Ints
 from gluerl.spaces import Floats
 
 
@@ -35,11 +36,12 @@ class ForwardModel(RegressionModel):
         self.dynamics: dict[int, Regressor] = {}
         self.payoffs: dict[int, Regressor] = {}
 
-    def _split(self, observations: Floats, actions: Any) -> list[tuple[int, NDArray[np.bool_], Floats]]:
+    def _split(self, observations: Floats, actions: Any) -> list[tuple[int, Ints, Floats]]:
         """For each regressor: its number, which rows are its own, and their inputs."""
         if isinstance(self.task.actions, Discrete):
-            return [(int(a), own := actions == a, observations[own]) for a in np.unique(actions)]
-        return [(0, np.ones(len(actions), np.bool_), np.hstack([observations, actions]))]
+            owners = {int(a): np.flatnonzero(actions == a) for a in np.unique(actions)}
+            return [(a, own, observations.take(own, axis=0)) for a, own in owners.items()]
+        return [(0, np.arange(len(actions)), np.hstack([observations, actions]))]
 
     def add(self, transitions: Transitions) -> None:
         changes, payoffs = self.changes(transitions), np.column_stack([transitions.reward, transitions.terminal])
@@ -76,7 +78,8 @@ class ForwardModel(RegressionModel):
                 following[own] += self.dynamics[key].predict(inputs)
             else:
                 self._require_taken(key)  # If so it has always ended the episode, and leads nowhere.
-        following[:, self._wrapped] = (following[:, self._wrapped] - self._low) % self._period + self._low
+        if len(self._wrapped):
+            following[:, self._wrapped] = (following[:, self._wrapped] - self._low) % self._period + self._low
         return following[0] if single else following
 
     def outcomes(self, observations: ArrayLike, actions: ArrayLike) -> tuple[Floats, Floats]:

@@ -57,7 +57,7 @@ class Ridge(Regressor):
     def design(self, inputs: Floats) -> Floats:
         """Φ."""
         if self.encoder is None:
-            return np.column_stack([np.ones(len(inputs)), inputs])
+            return np.concatenate([np.ones((len(inputs), 1)), inputs], axis=1)
         entries = len(inputs) * self.encoder.size
         self._encoded += entries
         repeated = self._encoded > WORTH_COMPILING and entries > WORTH_A_CALL  # As a planner's small batches are.
