@@ -18,7 +18,10 @@ Arguments = ParamSpec("Arguments")
 def real(name: str, value: object, low: float = -math.inf, high: float = math.inf, *, above: bool = False) -> float:
     """The value as a finite float in [low, high], or in (low, high] with `above`."""
     if isinstance(value, Real) and not isinstance(value, bool):
-        number = float(value)
+        try:
+            number = float(value)
+        except OverflowError:
+            value = number = -math.inf if value < 0 else math.inf  # Python may refuse to print so many digits.
         if math.isfinite(number) and low <= number <= high and not (above and number == low):
             return number
     limits = [f"above {low:g}" if above else f"at least {low:g}"] * (low > -math.inf)

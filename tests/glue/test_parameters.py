@@ -1,7 +1,7 @@
 import pytest
 
 from gluerl import ParameterError
-from gluerl.parameters import require_function, whole
+from gluerl.parameters import real, require_function, whole
 
 
 def test_a_function_that_does_not_tell_its_parameters_is_accepted():
@@ -11,3 +11,9 @@ def test_a_function_that_does_not_tell_its_parameters_is_accepted():
 def test_a_number_that_is_too_large_is_told_the_limit():
     with pytest.raises(ParameterError, match="from 0 to 4,611,686,018,427,387,904; got 1e"):
         whole("start", 1e30, 0)
+
+
+@pytest.mark.parametrize("value", [10**400, -(10**5000)], ids=["large", "too long to print"])
+def test_a_number_beyond_the_floats_is_refused(value):
+    with pytest.raises(ParameterError, match="alpha must be a finite number"):
+        real("alpha", value)
