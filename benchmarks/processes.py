@@ -19,9 +19,9 @@ def python(code: str) -> list[str]:
     return [sys.executable, "-c", IMPORTS + code]
 
 
-def process(command: list[str], folder: str) -> Job:
+def process(command: list[str], folder: str, **more: str) -> Job:
     """It works in that folder, and keeps its cache there. The outcome is what it prints."""
-    variables = os.environ | {"GLUERL_CACHE": str(Path(folder, "cache"))}
+    variables = os.environ | {"GLUERL_CACHE": str(Path(folder, "cache"))} | more
     return timed(lambda: subprocess.check_output(command, cwd=folder, env=variables), clock=time.perf_counter)
 
 
@@ -34,7 +34,8 @@ def cold(command: list[str]) -> Job:
 
 
 def warm(command: list[str], folder: str) -> Job:
-    job = process(command, folder)
+    """It keeps Python's bytecode too, as an installed package does, even where the shell says to write none."""
+    job = process(command, folder, PYTHONDONTWRITEBYTECODE="", PYTHONPYCACHEPREFIX=str(Path(folder, "bytecode")))
     job()
     return job
 
