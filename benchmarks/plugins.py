@@ -31,8 +31,16 @@ class TupleCar(Environment):
         return Step(-1.0, (self.position, self.velocity), self.position >= 0.5)
 
 
-class PlainCar(TupleCar):
+class StepCar(TupleCar):
     pass
+
+
+class PlainCar(TupleCar):
+    """It answers with a bare tuple, as the NumPy peer's environment does."""
+
+    def env_step(self, action):
+        self.position, self.velocity = state = drive(self.position, self.velocity, action)
+        return -1.0, state, state[0] >= 0.5
 
 
 @compiled

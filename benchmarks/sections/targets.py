@@ -9,10 +9,10 @@ from benchmarks import peers, processes
 from benchmarks.doors import by_episodes, stepped_alone
 from benchmarks.machine import keep_to_one_core
 from benchmarks.peers import c, numpy_stack
-from benchmarks.plugins import ArrayCar, IdleAgent, IdleEnvironment, OwnSarsa, PlainCar, TupleCar
+from benchmarks.plugins import ArrayCar, IdleAgent, IdleEnvironment, OwnSarsa, PlainCar, StepCar, TupleCar
 from benchmarks.sarsa import RUNS, USUAL, Size, through_run
 from benchmarks.tables import fallback, figure, rate, seconds, table
-from benchmarks.timing import Bench, Done, Job, Series
+from benchmarks.timing import Bench, Done, Job, Series, timed
 from gluerl import RLGlue, run
 from gluerl.adapters import from_gymnasium
 from gluerl.agents import ActionSet, RecognizerModel, TileCoding
@@ -30,8 +30,12 @@ SHORT, SEEDS = 20_000, 32
 VMAP = f"JAX, `vmap` over {SEEDS} seeds"
 STACKS = {"the Coursera glue": numpy_stack.on_coursera, "andnp's glue": numpy_stack.on_andnp}
 OWN_AGENT, PLAIN_CAR, GYMNASIUM = "Your own `@compiled` agent", "A plain environment", "Gymnasium's MountainCar-v0"
+STEP_CAR, SINGLE_STEPS = "A plain environment that makes a `Step`", "`rl_step`"
 NO_OPS, NO_OP_STEPS = "Plain no-ops, `rl_episode`", "Plain no-ops, `rl_step`"
-SPEEDS = {PLAIN_CAR: "half-compiled", GYMNASIUM: "half-compiled", "`compile=False`": "plain", NO_OPS: "plain"}
+SPEEDS = dict.fromkeys([PLAIN_CAR, STEP_CAR, GYMNASIUM], "half-compiled") | {
+    "`compile=False`": "plain",
+    NO_OPS: "plain",
+}
 RATIOS = [
     ("`run`", "C", 2),
     *((f"`run`, {name}", f"C, {name}", 2 if size.lambda_ else 1) for name, size in SIZES.items()),
@@ -42,7 +46,7 @@ RATIOS = [
     ("Your own `@compiled` environment, tuples", "`run`", None),
     ("Your own `@compiled` environment, arrays", "`run`", None),
     *((PLAIN_CAR, f"NumPy on {glue}", 10) for glue in STACKS),
-    ("`compile=False`", "NumPy on andnp's glue", None),
+    *((case, "NumPy on andnp's glue", None) for case in (STEP_CAR, "`rl_episode`", SINGLE_STEPS, "`compile=False`")),
     (GYMNASIUM, "It alone", 0.8),
     (NO_OPS, "The Coursera glue's `rl_episode`", 1),
     (NO_OP_STEPS, "The Coursera glue's `rl_step`", None),
@@ -61,6 +65,7 @@ def learners(present: set[str], fast: int, middling: int, slow: int) -> dict[str
         "Your own `@compiled` environment, tuples": through_run(USUAL.agent(), TupleCar(), fast),
         "Your own `@compiled` environment, arrays": through_run(USUAL.agent(), ArrayCar(), fast),
         PLAIN_CAR: through_run(USUAL.agent(), PlainCar(), middling),
+        STEP_CAR: through_run(USUAL.agent(), StepCar(), middling),
     }
     jobs |= {f"NumPy on {glue}": job(slow) for glue, job in STACKS.items() if glue in present}
     if "JAX" in present:
@@ -87,10 +92,19 @@ def other_doors(bench: Bench, present: set[str]) -> Iterator[tuple[str, Job]]:
         glue.rl_init()
         glue.rl_start()
         for _ in range(steps):
-            glue.rl_step()
+            if glue.rl_step()[3]:
+                glue.rl_start()
         return Done(steps)
 
+    def warmed(work: Any, steps: int) -> Job:
+        glue = RLGlue(USUAL.agent(), MountainCar())
+        glue.rl_init()
+        work(glue, steps)
+        return timed(work, glue, steps)
+
     yield "`compile=False`", through_run(USUAL.agent(), MountainCar(), bench.pick(2000, 100), compile=False)
+    for name, work, steps in ("`rl_episode`", by_episodes, 200_000), (SINGLE_STEPS, single_steps, 50_000):
+        yield name, warmed(work, bench.pick(steps, 3000))
     if "Gymnasium" in present:
         import gymnasium
 
