@@ -79,15 +79,16 @@ def rewrite(editor: Editor, statement: Any, own_methods: set[str]) -> None:
 
 
 def _rows_as_tuples(editor: Editor, matrix: Any) -> None:
-    """In `[[1, 0], [x, 0.5]]` the rows differ in type, which Numba allows only in a tuple."""
+    """In `[[1, 0], [x, 0.5]]` the rows differ in type, which Numba allows only in a tuple. It takes no memory, too."""
 
     def display(variable: Any) -> Any:
         made = editor.function._definitions[variable.name][0]
         alone = operation(made) == "build_list" and made.items and editor.sole_user(variable)
         return made if alone else None
 
-    if (outer := display(matrix)) and all(rows := [display(row) for row in outer.items]):
-        for made in (outer, *rows):
+    if outer := display(matrix):
+        rows = [display(row) for row in outer.items]
+        for made in (outer, *rows) if all(rows) else (outer,):
             made.op = "build_tuple"
 
 

@@ -6,39 +6,7 @@ from llvmlite import binding
 from numba.core.codegen import JITCodeLibrary
 from numba.core.registry import cpu_target
 
-# Numba's counts are atomic, which would double the cost of a step that makes an array. Ours need not be: only the
-# thread that runs a mirror counts on its arrays, and the mirror keeps alive those that it has handed to Python.
-REFERENCE_COUNTING = """
-declare void @NRT_MemInfo_call_dtor(ptr)
-
-define void @NRT_incref(ptr %count) {
-    %borrowed = icmp eq ptr %count, null
-    br i1 %borrowed, label %done, label %counted
-counted:
-    %old = load i64, ptr %count
-    %new = add i64 %old, 1
-    store i64 %new, ptr %count
-    br label %done
-done:
-    ret void
-}
-
-define void @NRT_decref(ptr %count) {
-    %borrowed = icmp eq ptr %count, null
-    br i1 %borrowed, label %done, label %counted
-counted:
-    %old = load i64, ptr %count
-    %new = sub i64 %old, 1
-    store i64 %new, ptr %count
-    %unused = icmp eq i64 %new, 0
-    br i1 %unused, label %free, label %done
-free:
-    call void @NRT_MemInfo_call_dtor(ptr %count)
-    br label %done
-done:
-    ret void
-}
-"""
+from gluerl.compilation import runtime
 
 
 class InlineOnly(JITCodeLibrary):  # type: ignore[misc]
@@ -71,10 +39,10 @@ class EntryPoint(JITCodeLibrary):  # type: ignore[misc]
         self.enable_object_caching()
 
     def _optimize_final_module(self) -> None:
-        module, ours = self._final_module, binding.parse_assembly(REFERENCE_COUNTING)
+        module, ours = self._final_module, binding.parse_assembly(runtime.RUNTIME)
         ours.triple, ours.data_layout = module.triple, module.data_layout
         module.link_in(ours)
-        for name in ("NRT_incref", "NRT_decref"):
+        for name in runtime.FUNCTIONS:
             module.get_function(name).linkage = "internal"  # Other Numba code keeps the atomic ones.
         inlining = {"loop_vectorize": False, "opt": 0, "cost": "cheap"}
         for options in (inlining, {}):
