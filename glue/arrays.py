@@ -21,7 +21,7 @@ def finite_array(name: str, value: Any, most_axes: int | None = None, *, positiv
         if array.dtype.kind != "c":
             array = np.asarray(array, dtype=np.float64)
     except (TypeError, ValueError, OverflowError):
-        raise ParameterError(f"{name} must be an array of numbers; got {value!r:.80}.") from None
+        raise ParameterError(f"{name} must be an array of numbers, in equally long rows; got {value!r:.80}.") from None
     if array.dtype.kind == "c":
         raise ParameterError(f"{name} must be real, not complex. If its imaginary parts are rounding, pass its .real.")
     if most_axes is not None and array.ndim > most_axes:
