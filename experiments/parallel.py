@@ -7,9 +7,10 @@ import sys
 import threading
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from typing import TypeVar
 
+from gluerl.blas import blas_threads
 from gluerl.parameters import whole
 
 Key = TypeVar("Key", bound=Hashable)
@@ -25,7 +26,8 @@ def in_parallel(jobs: Mapping[Key, Callable[[], Value]], workers: int | None = N
     Args:
         workers: How many jobs run at once: one for each core, unless given.
     """
-    with progress_bar(len(jobs)) as advance, closing(StoppableThreads(worker_count(workers))) as threads:
+    workers = min(worker_count(workers), len(jobs) or 1)
+    with progress_bar(len(jobs)) as advance, closing(StoppableThreads(workers)) as threads:
         futures = {key: threads.submit(job) for key, job in jobs.items()}
         for future in as_completed(futures.values()):
             future.result()
@@ -39,6 +41,11 @@ def worker_count(workers: int | None) -> int:
     return int(cpu_count()) if workers is None else whole("workers", workers)
 
 
+def cores_each(workers: int) -> int:
+    """How many threads a worker's linear algebra may use."""
+    return max(1, worker_count(None) // workers)
+
+
 class Abandoned(BaseException):
     """Raised inside a job whose result is no longer wanted."""
 
@@ -47,6 +54,8 @@ class StoppableThreads:
     def __init__(self, workers: int) -> None:
         self.executor = ThreadPoolExecutor(workers)
         self.busy: set[int] = set()
+        self.undo = ExitStack()
+        self.undo.enter_context(blas_threads(cores_each(workers)))
 
     def submit(self, job: Callable[[], Value]) -> Future[Value]:
         return self.executor.submit(self._work, job)
@@ -62,10 +71,11 @@ class StoppableThreads:
         """Only the main thread hears Ctrl-C. This passes it on, and each run stops at the end of its stretch."""
         import ctypes
 
-        self.executor.shutdown(wait=False, cancel_futures=True)
-        for thread in list(self.busy):
-            ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(Abandoned))
-        self.executor.shutdown()
+        with self.undo:
+            self.executor.shutdown(wait=False, cancel_futures=True)
+            for thread in list(self.busy):
+                ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(Abandoned))
+            self.executor.shutdown()
 
 
 @contextmanager

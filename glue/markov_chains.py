@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from gluerl.blas import blas_threads
 from gluerl.errors import TaskError
 from gluerl.spaces import Floats
 
@@ -57,7 +58,7 @@ def discounted_sum(moves: "Sparse", discount: float, terms: Floats) -> Floats:
         return np.asarray(solve_banded((lower, upper), bands, terms, overwrite_ab=True), np.float64)
     matrix = eye_array(size, format="csr") - discount * moves
     x, residual = np.zeros(size), terms
-    with np.errstate(all="ignore"):
+    with np.errstate(all="ignore"), blas_threads(1):
         for _ in range(5):  # Each round solves for what the last one left.
             scale = np.abs(residual).max()
             if scale <= 1e-14 * np.abs(x).max():

@@ -12,6 +12,7 @@ from gluerl.agents.features import Features
 from gluerl.agents.features.usual import fitted
 from gluerl.agents.random_agent import RandomAgent
 from gluerl.agents.tabular_agent import TabularAgent
+from gluerl.blas import blas_threads
 from gluerl.finite_model import MOST_PAIRS, Ints
 from gluerl.parameters import real, suggesting, whole
 from gluerl.spaces import Floats
@@ -71,6 +72,7 @@ def most_frequent(samples: Transitions, states: int, actions: int, allowed: Any)
     return np.asarray(best / best.sum(axis=1, keepdims=True))
 
 
+@blas_threads(1)
 def softmax_classifier(phi: Any, chosen: Ints, actions: int, ridge: float) -> Floats:
     """The W that minimises −Σ log softmax(φᵀW)[a] + ridge · ‖W‖²."""
     from scipy.optimize import minimize
@@ -93,6 +95,7 @@ def softmax_classifier(phi: Any, chosen: Ints, actions: int, ridge: float) -> Fl
     return weights
 
 
+@blas_threads(1)
 def ridge_regression(phi: Any, targets: Floats, ridge: float) -> tuple[Floats, Floats]:
     """The W and b that minimise Σ ‖φᵀW + b − a‖² + ridge · ‖W‖². Sparse features stay sparse."""
     from scipy.sparse.linalg import LinearOperator, lsqr

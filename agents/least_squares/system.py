@@ -1,8 +1,5 @@
 """The equations A w = b that least-squares methods sum from samples. A is dense while it is small, else sparse."""
 
-from collections.abc import Callable
-from contextlib import suppress
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,18 +7,16 @@ import numpy as np
 from gluerl import DivergedError, TaskError, compiled
 from gluerl.agents.features.base import MOST_WEIGHTS
 from gluerl.agents.features.vector import FeatureVector
+from gluerl.agents.least_squares.solvers import LARGEST_FACTORISED, factorise, iterate, unit_scale
 from gluerl.spaces import Floats
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 LARGEST_DENSE = 2048  # Unknowns: 32 MB.
-LARGEST_FACTORISED = 4096  # Unknowns that the samples touch.
-LARGEST_FILLING = 2**20  # Entries of a sparse A that is worth factorising, however its factors fill up.
 MOST_ENTRIES = 2**27  # 4 GB as a hash table.
 EMPTY = -1
 LEAST_RIDGE = 1e-9  # Of each diagonal entry: above the rounding of long sums, and below anything that they mean.
-LARGEST_INVERSE = 1e12
 
 
 @compiled(boundscheck=False)
@@ -116,9 +111,7 @@ class LinearSystem:
         seen = np.flatnonzero(np.diff(a.indptr) | (self.b != 0))
         if not len(seen):
             return w, True
-        # With a unit diagonal, neither the pivots nor the test for singularity depend on the features' units.
-        diagonal = np.abs(a.diagonal()[seen]) + (ridge or 0.0)
-        scale = 1 / np.sqrt(np.where(diagonal > 0, diagonal, 1.0))
+        scale = unit_scale(np.abs(a.diagonal()[seen]) + (ridge or 0.0))
         a, b = (diags_array(scale) @ a[seen][:, seen] @ diags_array(scale)).tocsr(), scale * self.b[seen]
         shift = np.full(len(seen), LEAST_RIDGE) if ridge is None else ridge * scale**2
         shifted = a + diags_array(shift)
@@ -133,37 +126,9 @@ class LinearSystem:
 
 
 def _iterate(a: Any, b: Floats) -> Floats | None:
-    """A⁻¹b by a Krylov method, unless it stalls. The factors of overlapping features fill up, and take far longer."""
-    from scipy.sparse.linalg import gcrotmk
-
-    x: Floats = gcrotmk(a, b, rtol=1e-8, maxiter=100, m=30)[0]
+    """A⁻¹b, unless iteration stalls. The factors of overlapping features fill up, and take far longer."""
+    x, _ = iterate(a, b, 1e-8)
     return x if np.linalg.norm(b - a @ x) <= 1e-6 * np.linalg.norm(b) else None
-
-
-def factorise(a: Any, strict: bool) -> Callable[[Floats], Floats]:
-    """Multiplication by A⁻¹."""
-    from scipy.linalg import lapack, lu_solve
-    from scipy.sparse.linalg import splu
-
-    inverse: Callable[[Floats], Floats] | None = None
-    if a.shape[0] <= LARGEST_FACTORISED:
-        factors, pivots, zero_pivot = lapack.dgetrf(a.toarray(order="F"), overwrite_a=True)
-        inverse = None if zero_pivot else partial(lu_solve, (factors, pivots), check_finite=False)
-    elif a.nnz > max(LARGEST_FILLING, 16 * a.shape[0]):
-        raise TaskError(
-            f"The {a.shape[0]:,} least-squares equations are too near singular to solve by iteration, and too many to "
-            "factorise. Give a larger ridge, such as 10, use fewer features, or collect more samples."
-        )
-    else:
-        with suppress(RuntimeError):  # A zero pivot.
-            inverse = splu(a.tocsc(), "MMD_AT_PLUS_A", diag_pivot_thresh=0.01, options={"SymmetricMode": True}).solve
-    # Rounding hides most singularities from the pivots, but not from an arbitrary right-hand side.
-    if inverse is None or (strict and not abs(inverse(np.sin(np.arange(a.shape[0]) + 1.0))).max() < LARGEST_INVERSE):
-        raise TaskError(
-            "The least-squares equations are singular: some features depend on the others in these samples. "
-            "Leave ridge out or raise it, use fewer features, or collect more varied samples."
-        )
-    return inverse
 
 
 def require_solved(solved: bool) -> None:

@@ -12,6 +12,7 @@ from gluerl.agents.models.agent import ModelAgent
 from gluerl.agents.models.base import UndeterminedError
 from gluerl.agents.models.forward import ForwardModel
 from gluerl.arrays import finite_array
+from gluerl.blas import blas_threads
 from gluerl.parameters import real
 from gluerl.spaces import Floats
 
@@ -70,6 +71,7 @@ class LQR(ModelAgent):
         (a, b, *rest), n, m = self.model, len(self._q), len(self._r)
         return shaped("A", a, n, n), shaped("B", b, n, m), vector("c", rest[0] if rest else 0.0, n)
 
+    @blas_threads(1)
     def replan(self) -> None:
         (a, b, c), gamma, identity = self._matrices(), self.gamma, np.eye(len(self._q))
         p, k = riccati(math.sqrt(gamma) * a, math.sqrt(gamma) * b, self._q, self._r)

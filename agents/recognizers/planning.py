@@ -10,6 +10,7 @@ from gluerl import Discrete, DivergedError, ParameterError, TaskError, Transitio
 from gluerl.agents.recognizers.hierarchical import HierarchicalAgent
 from gluerl.agents.recognizers.option_models import OptionModels
 from gluerl.agents.recognizers.visits import LoggedBehaviour, Visits, action_counts
+from gluerl.blas import blas_threads
 from gluerl.parameters import real, suggesting, whole
 from gluerl.spaces import Floats
 from gluerl.transitions import checked_transitions
@@ -101,14 +102,15 @@ class Planner:
         gram[np.diag_indices_from(gram)] += RIDGE * gram.diagonal().max()
         factors, w, values = cho_factor(gram, overwrite_a=True), np.zeros(phi.shape[1]), np.zeros(phi.shape[0])
         sweeps, size, self.change = 0, 0.0, math.inf
-        while self.change > tolerance and size < RUNAWAY and sweeps < limit:
-            u = self.rewards + [f @ w for f in self.successors]
-            best = (phi @ u.T).max(axis=1, where=self.counts, initial=-np.inf)
-            before, values = values, np.where(known, best, best[known].min())
-            sweeps, size = sweeps + 1, np.abs(values).max()
-            self.change = np.abs(values - before).max() / (size or 1.0)
-            w = cho_solve(factors, phi.T @ values, check_finite=False)
-            w[unseen] = values.min() / self.encoder.active
+        with blas_threads(1):
+            while self.change > tolerance and size < RUNAWAY and sweeps < limit:
+                u = self.rewards + [f @ w for f in self.successors]
+                best = (phi @ u.T).max(axis=1, where=self.counts, initial=-np.inf)
+                before, values = values, np.where(known, best, best[known].min())
+                sweeps, size = sweeps + 1, np.abs(values).max()
+                self.change = np.abs(values - before).max() / (size or 1.0)
+                w = cho_solve(factors, phi.T @ values, check_finite=False)
+                w[unseen] = values.min() / self.encoder.active
         return u, sweeps
 
 

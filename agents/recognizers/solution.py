@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary, proxy
 import numpy as np
 
 from gluerl import DivergedError
-from gluerl.agents.least_squares.system import factorise
+from gluerl.agents.least_squares.solvers import factorise, iterate, unit_scale
 from gluerl.agents.recognizers.least_squares import DURATION, LeastSquares
 from gluerl.spaces import Floats
 
@@ -87,10 +87,7 @@ class Solution:
 
 def _iterating(a: Any) -> Callable[[Floats], Floats]:
     """Multiplication by A⁻¹ with a Krylov method. It scales A, in place, to a unit diagonal."""
-    from scipy.sparse.linalg import gcrotmk
-
-    diagonal = np.abs(a.diagonal())
-    scale = 1 / np.sqrt(np.where(diagonal > 0, diagonal, 1.0))
+    scale = unit_scale(a.diagonal())
     a.data *= np.repeat(scale, np.diff(a.indptr))
     a.data *= scale[a.indices]
 
@@ -98,9 +95,9 @@ def _iterating(a: Any) -> Callable[[Floats], Floats]:
         b, columns = scale[:, None] * b, []
         for column in b.T:
             # With tiles the residual soon stalls, in directions that hardly change a prediction.
-            x, _ = gcrotmk(a, column, rtol=1e-9, maxiter=8, m=30)
-            x, stalled = gcrotmk(a, column, x, rtol=1e-4, maxiter=100, m=30)
-            if stalled:
+            x, _ = iterate(a, column, 1e-9, rounds=8)
+            x, converged = iterate(a, column, 1e-4, start=x)
+            if not converged:
                 return scale[:, None] * factorise(a, strict=False)(b)
             columns.append(x)
         return scale[:, None] * np.column_stack(columns)

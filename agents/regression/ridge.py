@@ -7,6 +7,7 @@ import numpy as np
 from gluerl import Box, ParameterError
 from gluerl.agents.features.base import Features, feature_map
 from gluerl.agents.regression.base import Regressor, blocks
+from gluerl.blas import blas_threads
 from gluerl.parameters import real
 from gluerl.spaces import Floats, Space
 
@@ -63,6 +64,7 @@ class Ridge(Regressor):
         repeated = self._encoded > WORTH_COMPILING and entries > WORTH_A_CALL  # As a planner's small batches are.
         return np.asarray(self.encoder.matrix(inputs, compile=repeated or None))
 
+    @blas_threads(1)
     def solve(self, known: int) -> None:
         """Fold the new rows into the triangle R of the QR factorisation of [Φ | y], and solve with it."""
         from scipy.linalg.lapack import dtpqrt

@@ -13,13 +13,14 @@ from functools import partial
 from typing import Any
 
 from gluerl.errors import GlueError, ParameterError
-from gluerl.experiments.parallel import StoppableThreads
+from gluerl.experiments.parallel import StoppableThreads, cores_each
 from gluerl.experiments.sweeps import parcels
 from gluerl.experiments.sweeps.parcels import Parcel
 from gluerl.experiments.sweeps.plans import Batch, Numbers, Plan
 
 STARTUP = 2.0  # Roughly the seconds that a process needs to import Numba and load machine code.
 BUSY_ENOUGH = 0.85
+THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
 
 class Pool(ABC):
@@ -57,7 +58,12 @@ class Processes(Pool):
     def start(self) -> None:
         from loky import ProcessPoolExecutor
 
-        self.executor = ProcessPoolExecutor(self.workers, initializer=_serve, initargs=(self.parcel, os.getpid()))
+        # Libraries read these as they load, so they reach those that the user's plug-ins import, too.
+        limit = os.environ.get("OMP_NUM_THREADS", str(cores_each(self.workers)))
+        limits = {name: os.environ.get(name, limit) for name in THREAD_LIMITS}
+        self.executor = ProcessPoolExecutor(
+            self.workers, initializer=_serve, initargs=(self.parcel, os.getpid()), env=limits
+        )
 
     def submit(self, numbers: Numbers) -> Future[Batch]:
         try:
