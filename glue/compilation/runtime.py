@@ -1,7 +1,7 @@
 """Numba's reference counts and its allocation of arrays, without their atomic instructions.
 
-Those would double the cost of a step that makes an array. They are not needed: only the thread that runs a mirror counts
-on its arrays, and the mirror keeps alive those that it has handed to Python.
+Those would double the cost of a step that makes an array. They are not needed: only the thread that runs a mirror
+counts on its arrays, and the mirror keeps alive those that it has handed to Python.
 
 An array's block starts with Numba's MemInfo: the count, a destructor, its argument, the data, the size, and then zeros.
 """
