@@ -48,8 +48,18 @@ class Engine:
 
         The Python objects are out of date until the iterator is exhausted or closed.
         """
+        loop = self.loop
+        with self.locating_errors():
+            if self.accelerator and (plain_steps := self.accelerator.head_start()):
+                yield from self.paced(min(steps, loop.steps + plain_steps), episodes, episode_limit, lend=False)
+                if loop.steps >= steps or loop.episodes >= episodes:
+                    return
+            yield from self.paced(steps, episodes, episode_limit, lend=True)
+
+    def paced(self, steps: int, episodes: int, episode_limit: int, lend: bool) -> Iterator[tuple[int, int]]:
         counts = self.loop.steps, self.loop.episodes
-        with self.locating_errors(), self.engaged() as advance, ExitStack() as stack:
+        with ExitStack() as stack:
+            advance = stack.enter_context(self.engaged()) if lend else self.loop.advance
             checks = self.checks if advance == self.loop.advance else None
             if checks:
                 self.stretch = min(self.stretch, LONG_STRETCH)

@@ -11,12 +11,19 @@ from gluerl.compilation.loans import Loan
 from gluerl.compilation.marker import is_compiled
 from gluerl.compilation.mirror import Mirror
 from gluerl.compilation.readers import Holder
-from gluerl.compilation.tripwire import Tripwire, shares_a_list
-from gluerl.errors import CompileError, GlueError
+from gluerl.compilation.tripwire import Tripwire, reached_from
+from gluerl.errors import GlueError
 from gluerl.loop import Advance, Loop
 from gluerl.result import Speed
 
 ADVANCE = {"advance": (types.int64,) * 3}
+ITEMS_A_STEP = 8
+"""About this many items of collections go to machine code and back in the time of one simple step in Python."""
+FREE_STEPS, MOST_DEBT = 40, 10_000
+BURDENED = (
+    "Not compiled between frequent stops: copying or checking the lists, dicts and global arrays at each callback "
+    "or rl_episode took longer than the steps did. Keep arrays in attributes, or stop less often."
+)
 
 
 class Accelerator:
@@ -29,16 +36,28 @@ class Accelerator:
         self.notes = [f"{type(p).__name__} is not @compiled." for p in self.plugins.values() if not is_compiled(p)]
         self.own_sides = self.sides = loop.agent, loop.environment
         self.loan: Loan | None = None
+        self.toll = self.debt = 0
+        """In plain steps: what the latest loan cost, and by how much the loans have outweighed the steps in them."""
 
     @property
     def speed(self) -> Speed:
-        choice = self.choices[0] if self.choices else "neither"
+        choice = self.choices[0] if self.choices and BURDENED not in self.notes else "neither"
         return "plain" if choice == "neither" else "compiled" if choice == "both" else "half-compiled"
+
+    def head_start(self) -> int:
+        """How many steps to take in Python first, since the next stop may come too soon for a loan to pay.
+
+        It goes by counts and not by the clock, so that a seed gives the same rounding each time.
+        """
+        if self.debt <= MOST_DEBT or not self.toll:
+            return 0
+        self.note(BURDENED)
+        return self.toll
 
     @contextmanager
     def engaged(self) -> Iterator[Advance]:
         """Lend the objects to machine code. They are up to date again afterwards, however it ends."""
-        present = self.loop.agent, self.loop.environment
+        present, first_step = (self.loop.agent, self.loop.environment), self.loop.steps
         try:
             mirror = self.prepare()
             if mirror is None:
@@ -47,8 +66,11 @@ class Accelerator:
                 assert self.loan
                 try:
                     yield mirror.methods["advance"]
+                except GeneratorExit:  # The caller stopped early.
+                    pass
                 finally:
                     self.loan.end()
+                mirror.check_captures(hasty=True)
             else:
                 with self.watching(mirror):
                     yield mirror.methods["advance"]
@@ -58,6 +80,7 @@ class Accelerator:
             raise
         finally:
             self.loop.agent, self.loop.environment = present
+            self.debt = min(2 * MOST_DEBT, max(0, self.debt + self.toll - (self.loop.steps - first_step)))
 
     def prepare(self) -> Mirror | None:
         loop = self.loop
@@ -73,14 +96,20 @@ class Accelerator:
                 self.give_up(self.loan.note)
                 continue
             others = [plugin for side, plugin in self.plugins.items() if inlined not in (side, "both")]
-            if not any(shares_a_list(other, mirror) for other in others):
+            collections = mirror.twins.known, mirror.twins.frozen
+            reached, work = reached_from(others, mirror) if any(collections) else (set(), 0)
+            if all(reached.isdisjoint(ids) for ids in collections):
+                self.toll = max(0, (mirror.burden + work) // ITEMS_A_STEP - FREE_STEPS)
                 return mirror
-            self.give_up("Not compiled: the plain side and the compiled side share a list.")
+            self.give_up("Not compiled: the plain side and the compiled side share a list, dict or set.")
         loop.agent, loop.environment = self.own_sides
         return None
 
     def give_up(self, note: str) -> None:
-        self.choices, self.loan = self.choices[1:], None
+        self.choices, self.loan, self.toll = self.choices[1:], None, 0
+        self.note(note)
+
+    def note(self, note: str) -> None:
         if note not in self.notes:
             self.notes.append(note)
 
@@ -121,8 +150,5 @@ class Accelerator:
                 loan.end()
             else:
                 mirror.pull(own)
-        if loan and (name := mirror.changed_capture()):
-            raise CompileError(
-                f"`{name}` changed during the run, but compiled code reads globals and closure variables only once. "
-                "Keep it in an attribute of the object that reads it, or pass compile=False."
-            )
+        if loan:
+            mirror.check_captures()

@@ -9,7 +9,7 @@ from numba.core.typing.templates import AttributeTemplate, infer_getattr
 from numba.extending import intrinsic, lower_getattr_generic
 
 from gluerl.compilation import conversions, units
-from gluerl.compilation.kinds import Kind, RngType, describe, is_mutable, required
+from gluerl.compilation.kinds import Kind, RngType, describe, holds_open_tuples, is_mutable, required
 from gluerl.compilation.objects import Function, Method, Object, replace
 from gluerl.compilation.refusals import because
 from gluerl.compilation.sources import Unsupported
@@ -113,7 +113,7 @@ def assigner(name: str, temporary: bool) -> Any:
             copied = is_mutable(target) and is_mutable(conversions.ours(value)) and value != target
             if copied and not temporary:
                 raise because(f"`{name}` holds {describe(target)} and is given {describe(value)}. Use one type")
-            if copied or conversions.holds_open_tuples(target):
+            if copied or holds_open_tuples(target):
                 converted = conversions.convert(context, builder, given, value, kind)
                 replace(context, builder, kind, address, converted)
                 context.nrt.decref(builder, kind, converted)

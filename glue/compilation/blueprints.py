@@ -5,6 +5,7 @@ A survey takes a millisecond. Its blueprint then serves every object that is bui
 
 import operator
 import struct
+from collections import deque
 from collections.abc import Callable, Iterable
 from functools import partial
 from types import MethodType
@@ -12,12 +13,14 @@ from typing import Any
 
 from numba.core import types
 
+from gluerl.compilation.executables import RefusedError
 from gluerl.compilation.kinds import Kind, is_mutable, required
 from gluerl.compilation.nodes import Node, field_kind, look_up, varies
 from gluerl.compilation.objects import Object
 from gluerl.compilation.programs import Program, Signatures, between, program_for
+from gluerl.compilation.refusals import Refusal
 from gluerl.compilation.slots import Accessors, accessors
-from gluerl.compilation.sources import MISSING, Source, is_python_function, source_of, unwrapped
+from gluerl.compilation.sources import MISSING, Source, is_built_in, is_python_function, source_of, unwrapped, weight
 from gluerl.compilation.survey import Survey
 from gluerl.compilation.twins import carrier
 
@@ -83,7 +86,11 @@ class Part:
         self.rebound_links = [link for link in self.links if link.rebound]
         self.rebound_others = [(datum, datum.accessors) for datum in self.data if datum.rebound and datum.accessors]
         self.names = frozenset(node.fields) | frozenset(node.members)
-        self.changing = frozenset(name for name, found in node.fields.items() if found.rebound or varies(found))
+        self.changing = frozenset(
+            name
+            for name, found in node.fields.items()
+            if found.rebound or (not found.children and isinstance(found.value, list | dict | set | deque))
+        )
         self.class_code: list[tuple[Any, str, Any]] = []
         """Where to look, for what name, and what must be found."""
         self.own_code: dict[str, object] = {}
@@ -127,9 +134,23 @@ def _behaviour(plugin: object, value: Any) -> object:
     return (bound, source_of(function).digest) if is_python_function(function) else id(function)
 
 
+def _refuse_stale_captures(survey: Survey) -> None:
+    """`lambda: self.alpha` is compiled with the value that `alpha` has now."""
+    for source in survey.sources:
+        for name, owner, attribute in source.attributes_read():
+            if (node := survey.nodes.get(id(owner))) and attribute in node.fields and node.fields[attribute].rebound:
+                reason = (
+                    f"`{name}` changes during the run, but this function would read it only once. "
+                    "Pass it as an argument, or use a method"
+                )
+                firm = node.options is not None and not is_built_in(node.cls)
+                raise RefusedError(Refusal(reason, source.code.co_filename, source.code.co_firstlineno, firm))
+
+
 class Blueprint:
     def __init__(self, root: object, signatures: Signatures, gil: bool) -> None:
         survey = Survey(root, signatures)
+        _refuse_stale_captures(survey)
         program = program_for(survey, signatures, gil)
         nodes = [survey.root]
         for node in nodes:  # Owners first, so that a mirror finds each part before it reads it.
@@ -169,6 +190,7 @@ class Captures:
         self.values = [value for _, _, value, state in watched if state is None]
         self.sources = list(dict.fromkeys(source for source, *_ in watched))
         self.mutable_sources = list(dict.fromkeys(source for source, *_, state in watched if state is not None))
+        self.burden = sum(weight(value) for _, _, value, state in watched if state is not None)
 
     def changed(self) -> str | None:
         same_objects = all(map(operator.is_, map(operator.call, self.readers), self.values))

@@ -55,6 +55,9 @@ def rewrite(editor: Editor, statement: Any, own_methods: set[str]) -> None:
         statement.value = editor.call("tolist", source_of(idioms_builtins.to_list), receiver)
     elif method == "clear" and method not in own_methods:
         statement.value = editor.call("clear", source_of(idioms_builtins.clear), receiver)
+    elif method == "sort" and keyword == "key" and method not in own_methods:
+        call.args = [receiver]
+        use(idioms_builtins.sort_by)
     elif not call.args:
         return
     elif (function, keyword) in REPLACED:

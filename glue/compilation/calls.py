@@ -33,9 +33,11 @@ def call(instance: Any, method: str, *arguments: Any, compile: bool = True) -> A
         _say_once(error.refusal.summary)
         return getattr(instance, method)(*arguments)
     try:
-        return mirror.owned(mirror.methods[method](*map(conform, arguments, kinds)))
+        result = mirror.owned(mirror.methods[method](*map(conform, arguments, kinds)))
     finally:
         mirror.pull()
+    mirror.check_captures(hasty=True)
+    return result
 
 
 @cache

@@ -19,6 +19,7 @@ from gluerl.compilation.kinds import (
     Container,
     Kind,
     describe,
+    holds_open_tuples,
     is_mutable,
     is_open,
     join,
@@ -27,6 +28,10 @@ from gluerl.compilation.kinds import (
 )
 from gluerl.compilation.refusals import because
 from gluerl.compilation.sources import Source, source_of
+
+HANDING_ON = {"max", "min", "next", "max_by", "min_by", "max_or", "min_or", "first", "present"}
+HANDING_ON |= {"heappop", "heappushpop", "heapreplace"}
+"""The functions whose result is a part of what they were given."""
 
 
 def ours(kind: Kind) -> Kind:
@@ -56,10 +61,21 @@ def take_fresh(editor: Editor, variable: Any, own_methods: set[str]) -> tuple[An
         return editor.emit(editor.call("empty_list", empty_list)), True
     made = made[0]
     if operation(made) == "call":
-        helper = editor.callee(made)
-        may_be_held = editor.method(made)[1] in {"get", "setdefault", "pop", "popleft", *own_methods}
-        return variable, not may_be_held and (not isinstance(helper, Source) or helper.built_in)
+        return variable, _makes_anew(editor, made, own_methods)
     return variable, operation(made) in ("build_list", "build_map", "build_set", "build_tuple", "binop")
+
+
+def _makes_anew(editor: Editor, call: Any, own_methods: set[str]) -> bool:
+    """`max(rows)` and `heappop(queue)`, for instance, do not."""
+    if method := editor.method(call)[1]:
+        return method in {"copy", "tolist"} - own_methods
+    callee = editor.callee(call)
+    if isinstance(callee, Source):
+        return callee.built_in and callee.function.__name__ not in HANDING_ON
+    if binding := editor.definition(call.func) if callee is None else None:
+        inner = editor.constant(binding.args[0]) if operation(binding) == "call" and binding.args else None
+        return isinstance(inner, Source) and inner.code.co_name.endswith("comp>")
+    return callee is not None and getattr(callee, "__name__", "") not in HANDING_ON
 
 
 def _is_built_up(editor: Editor, variable: Any) -> bool:
@@ -97,10 +113,6 @@ def convert(context: Any, builder: Any, value: Any, given: Kind, wanted: Kind) -
     return result
 
 
-def holds_open_tuples(kind: Kind) -> bool:
-    return is_open(kind) or (isinstance(kind, types.BaseTuple) and any(map(holds_open_tuples, kind)))
-
-
 def _copy(context: Any, builder: Any, value: Any, given: Kind, wanted: Kind) -> Any:
     result = blank_value(context, builder, wanted)
     if isinstance(given, types.BaseTuple):
@@ -113,6 +125,8 @@ def _copy(context: Any, builder: Any, value: Any, given: Kind, wanted: Kind) -> 
         if not is_mutable(wanted) or wanted.flavour == "deque" or ours(given).keys != types.none:
             copier = source_of(FLAVOURS[wanted.flavour]._copy_from)
             units.unit(copier.digest, (wanted, given)).call(context, builder, [result, value])
+    elif is_mutable(given.dtype) and given.dtype != wanted.dtype:  # A copy would no longer share its rows.
+        raise because(f"{describe(given)} is stored where {describe(wanted)} belongs. Keep to one type")
     elif given.dtype != types.none:
         source, target = ListInstance(context, builder, given, value), ListInstance(context, builder, wanted, result)
         target.resize(source.size)

@@ -93,6 +93,11 @@ def sorted_by(iterable: Any, key: Any, reverse: bool = False) -> Any:
     return [items[index] for index in order]
 
 
+def sort_by(items: Any, key: Any, reverse: bool = False) -> None:
+    for index, item in enumerate(sorted_by(items, key, reverse)):
+        items[index] = item
+
+
 def clear(collection: Any) -> None:
     if isinstance(collection, list):
         del collection[:]  # Numba's `clear` does not release the items.

@@ -19,6 +19,7 @@ Kind: TypeAlias = Any
 
 EMPTY_LIST = types.List(types.none)
 NUMBERS = (types.boolean, types.int64, types.float64)
+SIMPLE = frozenset((float, bool, str, type(None), np.float64, np.int64, np.bool_))
 NAMES = {
     types.none: "None",
     types.boolean: "bool",
@@ -80,6 +81,10 @@ class Unfilled:
 def is_open(kind: Kind) -> bool:
     """Whether it is a tuple of any length."""
     return isinstance(kind, Container) and kind.flavour == "tuple"
+
+
+def holds_open_tuples(kind: Kind) -> bool:
+    return is_open(kind) or (isinstance(kind, types.BaseTuple) and any(map(holds_open_tuples, map(required, kind))))
 
 
 def is_tuple(kind: Kind) -> bool:
@@ -144,8 +149,20 @@ def kind_of(value: Any, frozen: bool = False) -> Kind | None:
 
 
 def _common_kind(items: Iterable[Any]) -> Kind | None:
-    kinds = set(map(kind_of, items))
+    kinds = set(map(kind_of, {_outline(item): item for item in items}.values()))
     return types.none if not kinds else None if types.none in kinds else join(*kinds)
+
+
+def _outline(value: Any) -> object:
+    """Values with the same outline have the same kind, which takes far longer to work out."""
+    cls = type(value)
+    if cls in SIMPLE or (cls is int and -(2**63) <= value < 2**63):
+        return cls
+    if cls is np.ndarray:
+        return value.dtype.str, value.ndim, value.flags.num
+    if isinstance(value, tuple):
+        return cls, *map(_outline, value)
+    return (cls, frozenset(map(_outline, value))) if cls is list else id(value)
 
 
 def factory_name(factory: Any) -> str | None:
@@ -235,8 +252,8 @@ def conform(value: Any, kind: Kind) -> Any:
         )
     if is_open(kind):
         return np.array(value, str(kind.dtype))
-    if isinstance(kind, types.List):
-        return [conform(item, kind.dtype) for item in value]
+    if isinstance(kind, types.List):  # A `Column`, which converts all else itself.
+        return [conform(item, kind.dtype) for item in value] if holds_open_tuples(kind.dtype) else value
     return float(value) if isinstance(kind, types.Float) else int(value) if isinstance(kind, types.Integer) else value
 
 

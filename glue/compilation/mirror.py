@@ -17,6 +17,7 @@ from gluerl.compilation.programs import Signatures
 from gluerl.compilation.refusals import Refusal
 from gluerl.compilation.sources import MISSING
 from gluerl.compilation.twins import Twins
+from gluerl.errors import CompileError
 
 REMEMBERED = 16
 UNREAD = object()
@@ -33,7 +34,6 @@ class Mirror:
         self.targets: list[Any] = []
         """Where each number that compiled code assigns goes back to."""
         self.twins = Twins()
-        self.lists = self.twins.known
         self.methods = {name: partial(code, self.address) for name, code in blueprint.methods.items()}
         weakref.finalize(self, _release, blueprint, self.memory, self.twins).atexit = False
 
@@ -58,7 +58,7 @@ class Mirror:
                 if values.get(datum, UNREAD) is not value and not self.put(datum, value):
                     return False
         self.targets = [_target(plugins[n], datum.name) for n, datum in self.blueprint.rebound_numbers]
-        return len(set(map(id, plugins))) == len(plugins) and self.twins.frozen.isdisjoint(self.lists)
+        return len(set(map(id, plugins))) == len(plugins) and self.twins.frozen.isdisjoint(self.twins.known)
 
     def follow(self, link: Link, value: Any) -> bool:
         if link.sequence and (type(value) is not link.sequence or len(value) != len(link.parts)):
@@ -102,6 +102,13 @@ class Mirror:
 
     def pull(self, only: set[int] | None = None) -> None:
         """Bring the Python objects up to date, or `only` those with these ids, which hold no containers."""
+        try:
+            self.copy_back(only)
+        except KeyboardInterrupt:  # It must not leave a dict half filled.
+            self.copy_back(only)
+            raise
+
+    def copy_back(self, only: set[int] | None) -> None:
         value_at: Any = self.twins.pull(self.owned) if self.blueprint.has_containers and not only else None
         plugins, values, memory, blueprint = self.plugins, self.values, self.memory, self.blueprint
         numbers = blueprint.unpacker.unpack_from(memory)
@@ -131,11 +138,23 @@ class Mirror:
         """Whether Python can change its state only by assigning to attributes, and not by editing a list or dict."""
         return not (self.blueprint.has_containers or self.twins.frozen)
 
+    @property
+    def burden(self) -> int:
+        """How many items each loan has to copy or compare."""
+        return self.twins.items + self.blueprint.captures[True].burden
+
     def changed_capture(self, hasty: bool = False) -> str | None:
         """The name of something that compiled code holds frozen, and that has changed since `push`."""
         pairs = zip(self.blueprint.parts, self.plugins, strict=True)
         changed = (part.changed_function(plugin) for part, plugin in pairs if part.own_code)
         return self.blueprint.changed_capture(hasty) or next(filter(None, changed), None)
+
+    def check_captures(self, hasty: bool = False) -> None:
+        if name := self.changed_capture(hasty):
+            raise CompileError(
+                f"`{name}` changed during the run, but compiled code reads globals and closure variables only once. "
+                "Keep it in an attribute of the object that reads it, or pass compile=False."
+            )
 
     def owned(self, value: Any) -> Any:
         """A view that compiled code took of a borrowed array does not keep that array alive. This one does."""

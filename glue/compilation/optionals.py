@@ -9,8 +9,8 @@ from typing import Any
 from numba.core import ir, ir_utils, types
 
 from gluerl.compilation.attributes import present
-from gluerl.compilation.flow import Editor, assigned, operation, statements, used
-from gluerl.compilation.kinds import Kind
+from gluerl.compilation.flow import INDEXING, Editor, assigned, operation, statements, used
+from gluerl.compilation.kinds import Kind, is_mutable, required
 from gluerl.compilation.objects import objects_in
 from gluerl.compilation.sources import CLOSURE, Source
 
@@ -20,6 +20,7 @@ def unwrap(editor: Editor, arguments: tuple[Kind, ...]) -> None:
     attributes = {name for o in objects for name, slot in o.slots.items() if isinstance(slot.kind, types.Optional)}
     methods = {name for o in objects for name in o.members}
     optional: set[str] = set()
+    in_tuples = any(_has_optional_items(slot.kind) for o in objects for slot in o.slots.values())
 
     def may_be_none(value: Any) -> bool:
         if isinstance(value, ir.Arg):
@@ -59,5 +60,20 @@ def unwrap(editor: Editor, arguments: tuple[Kind, ...]) -> None:
         elif checked:
             ir_utils.replace_vars_stmt(statement, checked)
 
+    def visit_item(statement: Any) -> None:
+        """`after[0]`, where `after` came out of a stored transition."""
+        value = assigned(statement)
+        if operation(value) in (*INDEXING, "exhaust_iter"):
+            if operation(editor.definition(value.value)) == "static_getitem":
+                value.value = editor.emit(editor.call("present", present, value.value))
+
     if optional:
         editor.rewrite(visit)
+    if in_tuples:
+        editor.rewrite(visit_item)
+
+
+def _has_optional_items(kind: Kind) -> bool:
+    if isinstance(kind := required(kind), types.BaseTuple):
+        return any(isinstance(item, types.Optional) or _has_optional_items(item) for item in kind)
+    return is_mutable(kind) and _has_optional_items(kind.dtype)

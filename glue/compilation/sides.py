@@ -41,7 +41,7 @@ class Stepper:
             except RefusedError as error:
                 logging.getLogger("gluerl").warning("Single steps are slow. Not compiled: %s", error.refusal.summary)
             else:
-                if mirror.is_watchable:  # To copy a list or dict at each step could cost more than the step.
+                if mirror.is_watchable and not mirror.burden:  # To go through collections could cost more than a step.
                     try:
                         return mirror.methods[name](*arguments)
                     finally:

@@ -5,9 +5,10 @@ from functools import cache
 from typing import Any
 
 from llvmlite import ir
-from numba.core import types
+from numba.core import cgutils, types
 from numba.core.datamodel import models
-from numba.extending import intrinsic, register_model, unbox
+from numba.cpython.listobj import ListInstance
+from numba.extending import NativeValue, intrinsic, register_model, unbox
 
 from gluerl.compilation.executables import Entry, executable
 from gluerl.compilation.kinds import Container, Kind, conform, is_mutable, required
@@ -27,6 +28,33 @@ class Place(types.Type):  # type: ignore[misc]
 
 register_model(Place)(models.OpaqueModel)
 unbox(Place)(unbox_address)
+
+
+class Column(types.List):  # type: ignore[misc]
+    """A list on its way from Python. Numba's own would look up each item's type, and insist that they are the same."""
+
+    def __init__(self, dtype: Kind) -> None:
+        super().__init__(dtype)
+        self.name = f"column_of_{dtype.name}"
+
+
+register_model(Column)(models.ListModel)
+
+
+@unbox(Column)
+def _unbox_column(kind: Column, given: Any, c: Any) -> Any:
+    size = c.pyapi.list_size(given)
+    allocated, items = ListInstance.allocate_ex(c.context, c.builder, kind, size)
+    failed = cgutils.alloca_once_value(c.builder, c.builder.not_(allocated))
+    with c.builder.if_then(allocated, likely=True):
+        items.size = size
+        with cgutils.for_range(c.builder, size) as loop:
+            item = c.unbox(kind.dtype, c.pyapi.list_getitem(given, loop.index))
+            with c.builder.if_then(item.is_error, likely=False):
+                c.builder.store(cgutils.true_bit, failed)
+                loop.do_break()
+            items.inititem(loop.index, item.value, incref=False)
+    return NativeValue(items.value, c.builder.load(failed))
 
 
 def _address(context: Any, builder: Any, place: Place, pointer: Any) -> Any:

@@ -73,6 +73,11 @@ class Source:
                 return name
         return None
 
+    def attributes_read(self) -> list[tuple[str, object, str]]:
+        """What it captured from objects: each dotted name, with the object and the attribute that it ends in."""
+        readers = ((name, read) for name, read, *_ in self.watched if isinstance(read, partial))
+        return [(name, read.args[0], read.args[1]) for name, read in readers if read.func is getattr]
+
     def _capture(self, chain: Chain) -> object:
         """Follow a dotted name through modules, classes and objects, to the first value."""
         root = chain[0]
@@ -135,16 +140,19 @@ class Source:
 
 
 def source_of(function: Any, boundscheck: bool = True, callers: tuple[FunctionType, ...] = ()) -> Source:
-    source = _remembered.get((function, boundscheck))
+    # A lambda that is made for each agent may hold on to that agent and its tables, so few of those are kept.
+    remembered, most = (_local_sources, 8) if "<locals>" in function.__qualname__ else (_sources, 4096)
+    source = remembered.get((function, boundscheck))
     if source is None or source.changed():
-        if len(_remembered) > 4096:  # Closures made in a loop must not pile up.
-            _remembered.clear()
-        source = _remembered[function, boundscheck] = Source(function, boundscheck, callers)
+        if len(remembered) >= most:
+            remembered.clear()
+        source = remembered[function, boundscheck] = Source(function, boundscheck, callers)
     SOURCES[source.digest] = source
     return source
 
 
-_remembered: dict[tuple[FunctionType, bool], Source] = {}
+_sources: dict[tuple[FunctionType, bool], Source] = {}
+_local_sources: dict[tuple[FunctionType, bool], Source] = {}
 
 
 def unwrapped(value: Any) -> Any:
@@ -154,6 +162,12 @@ def unwrapped(value: Any) -> Any:
 
 def is_built_in(thing: Any) -> bool:
     return _package(thing) == "gluerl"
+
+
+def is_installed(thing: Any) -> bool:
+    """Whether a class or function belongs to Python or to an installed package."""
+    module = _package(thing)
+    return module in sys.stdlib_module_names or "-packages" in str(getattr(sys.modules.get(module), "__file__", ""))
 
 
 def is_python_function(value: Any) -> bool:
@@ -263,6 +277,13 @@ def _state(value: Any) -> object:
     if isinstance(value, float | complex | np.generic):
         return type(value), repr(value)
     return type(value), value if isinstance(value, int | str) else _identity(value)
+
+
+def weight(value: Any) -> int:
+    """The work of comparing a captured value with what it was, in items."""
+    if isinstance(value, tuple | list | set | dict):
+        return sum(map(weight, value.items() if isinstance(value, dict) else value))
+    return 1 + value.nbytes // 500 if isinstance(value, np.ndarray) else 1
 
 
 def _identity(value: Any) -> object:

@@ -7,8 +7,11 @@ from functools import lru_cache
 from types import FunctionType, ModuleType
 from typing import Any
 
+from gluerl.compilation.bytecode import names_in
 from gluerl.compilation.mirror import Mirror
+from gluerl.compilation.sources import is_built_in, is_installed
 
+CODE = (type, ModuleType, FunctionType)
 _alarms: dict[int, Callable[[], None]] = {}
 
 
@@ -53,14 +56,32 @@ def _watched(cls: Any, stale: frozenset[str], used: frozenset[str]) -> type:
     return type(cls)(cls.__name__, (cls,), namespace)  # type: ignore[no-any-return]
 
 
-def shares_a_list(plugin: object, mirror: Mirror) -> bool:
-    """Lists cannot be watched, so a plain plug-in that holds one of the mirror's has to be found out beforehand."""
-    seen, frontier = set(map(id, mirror.plugins)), [plugin] if mirror.lists else []
+def reached_from(plugins: list[object], mirror: Mirror) -> tuple[set[int], int]:
+    """The ids of what plain plug-ins can get at, and how many references that took.
+
+    Collections cannot be watched, so one that is shared with the mirror has to be found beforehand.
+    """
+    seen, frontier, work = {id(mirror), *map(id, mirror.plugins)}, plugins, 0
     while frontier:
-        found = {id(item): item for item in gc.get_referents(*frontier) if id(item) not in seen}
-        if found.keys() & mirror.lists.keys():
-            return True
-        found = {key: item for key, item in found.items() if gc.is_tracked(item)}
-        seen |= found.keys()
-        frontier = [item for item in found.values() if not isinstance(item, type | ModuleType | FunctionType)]
-    return False
+        referents = gc.get_referents(*(item for item in frontier if not isinstance(item, CODE)))
+        referents += [named for item in frontier if isinstance(item, CODE) for named in _named_by(item)]
+        found = {id(item): item for item in referents if gc.is_tracked(item) or type(item) is dict}
+        frontier = [item for key, item in found.items() if key not in seen]
+        seen.update(found)
+        work += len(referents)
+    return seen, work
+
+
+def _named_by(code: Any) -> list[Any]:
+    """The attributes of a user's class, or the globals and closure variables of a user's function."""
+    if isinstance(code, ModuleType) or is_built_in(code) or is_installed(code):
+        return []
+    if isinstance(code, type):
+        return [*vars(code).values(), *code.__bases__]
+    named = [*(code.__closure__ or ()), code.__defaults__]
+    for root, *rest in names_in(code.__code__).captured:
+        value = code.__globals__.get(root)
+        while rest and isinstance(value, ModuleType):
+            value = vars(value).get(rest.pop(0))
+        named.append(value)
+    return named

@@ -11,8 +11,12 @@ from numba.core import types
 
 from gluerl.compilation.kinds import FACTORIES, Container, Kind, conform, is_mutable
 from gluerl.compilation.objects import size_of
-from gluerl.compilation.slots import Place, accessors, function_for, get_value, put_value
+from gluerl.compilation.slots import Column, Place, accessors, function_for, get_value, put_value
 from gluerl.compilation.sources import SOURCES
+
+SCALARS = (float, int, str, np.generic)
+OVERHEAD = 32
+"""A collection takes as long to move as this many more items would."""
 
 
 class Carrier:
@@ -25,8 +29,9 @@ class Carrier:
         place, self.size, self.nested = Place(kind), size_of(kind), is_mutable(kind.dtype)
         self.release = accessors(kind, False).release
         keyed = isinstance(kind, Container) and kind.flavour != "deque"
-        self.keys = types.List(kind.keys if keyed else types.int64)
-        self.items = types.List(types.int64 if self.nested else kind.dtype)
+        self.keys = Column(kind.keys if keyed else types.int64)
+        self.items = Column(types.int64 if self.nested else kind.dtype)
+        self.width = len(kind.dtype) if isinstance(kind.dtype, types.BaseTuple) else 1
         self.fill: Callable[..., None]
         self.contents: Callable[[int], tuple[list[Any], list[Any]]]
         if isinstance(kind, Container) or self.nested:
@@ -35,7 +40,7 @@ class Carrier:
             self.fill = function_for(idioms_twins.fill, place, self.keys, self.items)
             self.contents = function_for(idioms_twins.contents, place)
         else:
-            put, get = function_for(put_value, place, types.UniTuple(kind, 1)), function_for(get_value, place)
+            put, get = function_for(put_value, place, types.UniTuple(self.items, 1)), function_for(get_value, place)
             self.fill = lambda address, keys, items: put(address, (items,))
             self.contents = lambda address: ([], get(address))
         if self.nested:
@@ -59,12 +64,17 @@ class Twins:
         """By the id of the original."""
         self.frozen: set[int] = set()
         """The ids of collections that compiled code holds as tuples, and so must not change by another name."""
+        self.extended: set[int] = set()
+        """The ids of the lists that have been given what compiled code appended."""
+        self.items = 0
+        """A measure of the work of taking them all to machine code and back."""
 
     def place_of(self, original: Any, kind: Kind, only_appended: bool = False) -> int | None:
         """The address of its twin. None if it, or something in it, already has a twin of another type."""
         if (twin := self.known.get(id(original))) is None:
             moves = carrier(kind)
             keys, items = _columns([] if only_appended else original)
+            self.items += OVERHEAD + len(keys) + len(items) * moves.width
             if moves.nested and None in (items := [self.place_of(item, kind.dtype) for item in items]):
                 return None
             twin = self.known[id(original)] = Twin(
@@ -78,6 +88,7 @@ class Twins:
         if not isinstance(value, tuple | list | set):
             return False
         inner = sum(map(self.freeze, value))
+        self.items += len(value) if inner or not isinstance(value, tuple) else 0
         if not isinstance(value, tuple):
             self.frozen.add(id(value))
         return inner > 0 or not isinstance(value, tuple)
@@ -89,7 +100,11 @@ class Twins:
         def update(original: Any, kind: Kind, address: int, only_appended: bool = False) -> None:
             keys, items = carrier(kind).contents(address)
             items = [value_at(item, kind.dtype) for item in items] if is_mutable(kind.dtype) else owned(items)
-            _refill(original, keys, items, only_appended)
+            if not only_appended:
+                _refill(original, keys, items)
+            elif id(original) not in self.extended:  # After Ctrl-C, all this is done again.
+                self.extended.add(id(original))
+                original += items
 
         def value_at(address: int, kind: Kind) -> Any:
             if (identity := _identity(address)) not in objects:
@@ -103,6 +118,8 @@ class Twins:
 
     def release(self) -> None:
         self.frozen.clear()
+        self.extended.clear()
+        self.items = 0
         while self.known:
             _, twin = self.known.popitem()
             carrier(twin.kind).release(ctypes.addressof(twin.place))
@@ -134,11 +151,9 @@ def _empty(kind: Kind, address: int) -> Any:
     return {} if kind.flavour == "dict" else set()
 
 
-def _refill(original: Any, keys: list[Any], items: list[Any], only_appended: bool) -> None:
+def _refill(original: Any, keys: list[Any], items: list[Any]) -> None:
     """What is unchanged stays the object that it was: an int among floats, say, or an enum's member."""
-    if only_appended:
-        original.extend(items)
-    elif isinstance(original, set):
+    if isinstance(original, set):
         original -= original.difference(keys)
         original.update(keys)
     elif len(original) == len(items) and all(map(_same, _columns(original), (keys, items))):
@@ -160,5 +175,5 @@ def _same(old: Any, new: Any) -> bool:
 
 def _unchanged(old: Any, new: Any) -> bool:
     if isinstance(old, tuple):
-        return _same(old, new)
-    return old is new or (isinstance(old, int | float | str | np.generic) and bool(old == new))
+        return new is not None and _same(old, new)
+    return old is new or (isinstance(old, SCALARS) and bool(old == new))

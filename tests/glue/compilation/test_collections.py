@@ -10,7 +10,7 @@ from collections import defaultdict, deque
 import numpy as np
 import pytest
 
-from gluerl import compiled
+from gluerl import CompileError, compiled
 from gluerl.compilation import call
 from support.alike import data_of
 
@@ -33,7 +33,8 @@ class Collecting:
     def __init__(self):
         self.counts, self.returns, self.visited, self.recent = {}, defaultdict(list), set(), deque(maxlen=3)
         self.rows, self.episode, self.episodes, self.queue, self.arrays = [[0] * 2] * 2, [], [], [], []
-        self.seen = []
+        self.seen, self.replay, self.grid = [], [], np.eye(2)
+        self.views = [self.grid[0], self.grid[:, 1]]
 
     def tally(self, table, key):
         table[key] = table.get(key, 0) + 0.5
@@ -58,6 +59,10 @@ class Collecting:
         if s == 4:
             self.episode, self.visited = [], set()
         heapq.heappush(self.queue, -s)
+        self.replay.append((s, None if s % 2 else (s, s + 1)))
+        self.replay.sort(key=lambda transition: transition[0] % 3)
+        for _, after in self.replay:
+            self.seen.append(self.views[1][1] if after is None else after[1])
         self.arrays.append(np.zeros(2) + s)
         if len(self.arrays) > 2:
             self.arrays.pop(0)
@@ -67,6 +72,21 @@ class Collecting:
 
 def test_collections_come_back_in_order_and_still_shared(caplog):
     assert_calls_alike(Collecting, caplog)
+
+
+@compiled
+class Picking:
+    def __init__(self):
+        self.rows, self.best = [[0, 0], [0, 1]], [0.5]
+
+    def step(self):
+        self.best = max(self.rows)
+        self.best[0] += 1
+
+
+def test_a_list_that_is_picked_out_of_another_is_not_copied():
+    with pytest.raises(CompileError, match="Use one type"):
+        call(Picking(), "step")
 
 
 def twice(function, x):
