@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from numpy.typing import ArrayLike
 
-from gluerl import ParameterError, ProtocolError, TaskError
+from gluerl import ParameterError, ProtocolError, TaskError, TaskSpec
 from gluerl.agents.features.matrix import feature_matrix
 from gluerl.agents.features.vector import FeatureVector
 from gluerl.parameters import Configurable, whole
@@ -58,6 +58,7 @@ class Features(Configurable, ABC):
 
     def vector(self, most: int = MOST_WEIGHTS) -> FeatureVector:
         """A new vector for `encode` to write into, provided that there are at `most` so many features."""
+        require_setup(self, "size", "active" if self.capacity is None else "capacity")
         if (size := whole("size", self.size)) > most:
             raise TaskError(
                 f"{type(self).__name__}'s {size:,} features are too large for memory: the limit is {most:,}. "
@@ -89,9 +90,22 @@ def feature_map(name: str, value: object) -> Features:
     raise ParameterError(f"{name} must be a feature map, such as TileCoding(tilings=8); got {value!r}.{repair}")
 
 
+def require_setup(features: Features, *names: str) -> None:
+    """Refuse a map that lacks these attributes, which `setup` gives it."""
+    owner = type(features).__name__
+    if missing := [name for name in names if not hasattr(features, name)]:
+        if features.space is None:
+            raise ProtocolError(
+                f"This {owner} has no space yet. In agent_init, use features.fitted(task.observations)."
+            )
+        raise ProtocolError(f"{owner}.setup must set self.{missing[0]}.")
+
+
 def _remembering(setup: Callable[..., None]) -> Callable[..., None]:
     @wraps(setup)
     def remember(self: Features, space: Space, *more: Any, **options: Any) -> None:
+        if isinstance(space, TaskSpec):
+            raise ParameterError(f"{type(self).__name__} fits a space, not a whole task: pass task.observations.")
         setup(self, space, *more, **options)
         self.space = space
 

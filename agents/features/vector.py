@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gluerl import ProtocolError, compiled
 from gluerl.spaces import Floats
@@ -42,6 +43,10 @@ class FeatureVector:
 
     def value(self, k: int) -> float:
         return 1.0 if self.binary else float(self.values[k])
+
+    def active_indices(self) -> NDArray[np.int64]:
+        """The indices of the non-zero features, as a new array that is safe to keep."""
+        return self.indices[: self.count].astype(np.int64)
 
     def dot(self, weights: Floats) -> float:
         """wᵀφ."""

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gluerl import DivergedError, ParameterError, ProtocolError, TaskError, compiled
-from gluerl.agents.features.base import MOST_WEIGHTS, Features
+from gluerl.agents.features.base import MOST_WEIGHTS, Features, require_setup
 from gluerl.agents.features.vector import FeatureVector
 from gluerl.compilation.marker import unaliased
 from gluerl.parameters import choice, whole
@@ -33,6 +33,7 @@ class LinearLearner:
     """
 
     def __init__(self, features: Features, actions: int = 1, traces: str = "accumulating") -> None:
+        require_setup(features, "size")
         self.size, self.actions = whole("size", features.size), whole("actions", actions)
         self.replacing, self.clearing = choice("traces", traces, TRACES) != "accumulating", traces == "clearing"
         if self.replacing and not features.binary:

@@ -3,8 +3,9 @@ import math
 import numpy as np
 import pytest
 
-from gluerl import Box, Discrete, GlueError, ProtocolError
-from gluerl.agents import TileCoding
+from gluerl import Box, Discrete, GlueError, ProtocolError, TaskSpec
+from gluerl.agents import Features, FunctionFeatures, Hashed, LinearLearner, TileCoding
+from gluerl.compilation import call
 
 SQUARE = Box([0, 0], [1, 1])
 
@@ -112,3 +113,44 @@ def test_what_cannot_be_tiled_is_refused(make, space, message):
 def test_what_has_no_tile_is_refused(observation):
     with pytest.raises(ProtocolError):
         active(TileCoding(), SQUARE, observation)
+
+
+@pytest.mark.parametrize("compile", [False, True])
+def test_active_indices_outlast_the_next_encoding(compile):
+    coding = TileCoding(tilings=4, tiles=3.25).fitted(SQUARE)
+    x = coding.vector()
+    coding.encode((0, 0), x)
+    kept = call(x, "active_indices", compile=compile)
+    coding.encode((0.5, 0.5), x)
+    assert (kept - 1).tolist() == [-1, 15, 31, 47]
+
+
+def test_active_indices_leave_out_what_an_earlier_encoding_wrote():
+    features = FunctionFeatures(lambda state: (state == 0, 1, state == 0)).fitted(Discrete(2))
+    x = features.vector()
+    for state in 0, 1:
+        features.encode(state, x)
+    assert x.active_indices().tolist() == [1]
+
+
+class Sizeless(Features):
+    def setup(self, space):
+        self.active = 1
+
+    def encode(self, observation, x):
+        x.clear()
+
+
+@pytest.mark.parametrize(
+    ("mistake", "advice"),
+    [
+        (lambda: TileCoding().vector(), "TileCoding has no space yet.*fitted"),
+        (lambda: Hashed(TileCoding()).vector(), "Hashed has no space yet"),
+        (lambda: LinearLearner(TileCoding(), 3), "TileCoding has no space yet"),
+        (lambda: TileCoding().fitted(TaskSpec(SQUARE, Discrete(2))), "pass task.observations"),
+        (lambda: Sizeless().fitted(SQUARE).vector(), "Sizeless.setup must set self.size"),
+    ],
+)
+def test_a_map_that_is_not_set_up_says_how(mistake, advice):
+    with pytest.raises(GlueError, match=advice):
+        mistake()
