@@ -15,9 +15,9 @@ import typer
 
 from gluerl.errors import GlueError
 from gluerl.experiments.sweeps import ResultsWarning
+from gluerl.experiments.user_code import user_lines
 
 FAILED, INTERRUPTED = 1, 130
-LIBRARIES = sys.stdlib_module_names | {"gluerl", "llvmlite", "matplotlib", "numba", "numpy", "rich", "scipy", "typer"}
 RUN_KEYWORD = re.compile(r"\b(steps|episodes|max_episode_steps)=\.\.\.")
 
 
@@ -71,23 +71,12 @@ def _place(error: BaseException) -> str | None:
     """The innermost line of the user's own code that led to the error, or to its cause."""
     if isinstance(error, SyntaxError) and error.filename and os.path.isfile(error.filename):
         return f"{_short(error.filename)}, line {error.lineno}"
-    theirs = _library_files()
-    frames = [
-        (frame.f_code, line)
-        for frame, line in traceback.walk_tb(error.__traceback__)
-        if frame.f_code.co_filename not in theirs and os.path.isfile(frame.f_code.co_filename)
-    ]
+    frames = [(code, line) for code, line in user_lines(error) if os.path.isfile(code.co_filename)]
     if not frames:
         return _place(error.__cause__) if error.__cause__ else None
     own = [(code, line) for code, line in frames if "site-packages" not in code.co_filename]
     code, line = own[-1] if own else frames[0]
     return f"{_short(code.co_filename)}, line {line}" + f", in {code.co_name}" * (code.co_name != "<module>")
-
-
-def _library_files() -> set[str | None]:
-    """Frames are told apart by file, since those of compiled code belong to no module."""
-    modules = [module for name, module in sys.modules.copy().items() if name.partition(".")[0] in LIBRARIES]
-    return {getattr(module, "__dict__", {}).get("__file__") for module in modules}
 
 
 def _short(filename: str) -> Path:

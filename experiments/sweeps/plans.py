@@ -15,6 +15,7 @@ from gluerl.driver import Driver
 from gluerl.experiments.sweeps.grids import Setting
 from gluerl.experiments.sweeps.measures import Measures
 from gluerl.experiments.sweeps.schema import CURVES, OUTCOME, Budget, shape_column
+from gluerl.experiments.user_code import user_lines
 
 LONGEST_BATCH = 0.5  # Seconds, after which a worker hands in what it has.
 
@@ -131,9 +132,8 @@ def _recorded_until(error: BaseException) -> Result | None:
 def _failure(error: BaseException, reached: Result | None) -> Row:
     message = str(error)
     if not isinstance(error, GlueError):
-        frame, line = list(traceback.walk_tb(error.__traceback__))[-1]
-        ours = str(frame.f_globals.get("__name__")).startswith("gluerl.")
-        place = "" if ours else f" ({Path(frame.f_code.co_filename).name}, line {line})"
+        places = [f" ({Path(code.co_filename).name}, line {line})" for code, line in user_lines(error)]
+        place = places[-1] if places else ""
         message = f"{type(error).__name__}: {message}{place}"
     return {
         "status": "diverged" if isinstance(error, DivergedError | OverflowError | FloatingPointError) else "failed",
