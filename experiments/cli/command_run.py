@@ -1,6 +1,7 @@
 """`gluerl run`."""
 
 import time
+from itertools import combinations
 from pathlib import Path
 from typing import Annotated
 
@@ -12,6 +13,7 @@ from gluerl.experiments.cli.failures import reported
 from gluerl.experiments.cli.learning_curve import PICTURE_FORMATS, Curve
 from gluerl.experiments.cli.plugins import build
 from gluerl.experiments.cli.tables import print_table
+from gluerl.storage import saving
 from gluerl.storage.files import prepare_file, writing
 
 
@@ -26,6 +28,7 @@ def run_command(
     seed: options.Seed = 0,
     plot: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw the learning curve: PNG, PDF or SVG.")] = None,
     csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Write one row an episode or window.")] = None,
+    save: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the trained agent.")] = None,
     no_compile: options.NoCompile = False,
     traceback: options.Traceback = False,
 ) -> None:
@@ -38,7 +41,7 @@ def run_command(
         pair = build(agent, "agent", agent_parameters), build(environment, "environment", environment_parameters)
         step_count, episode_count = options.count("--steps", steps), options.count("--episodes", episodes)
         limit = options.count("--max-episode-steps", max_episode_steps)
-        _prepare(plot, csv)
+        _prepare(plot, csv, save)
 
         began = time.perf_counter()
         result = run(
@@ -57,14 +60,19 @@ def run_command(
             with writing(plot):
                 learning_curve.draw(curve, title, plot)
             print(f"Wrote {plot}")
+        if save:
+            saving.save(pair[0], save)
+            print(f"Wrote {save}")
 
 
-def _prepare(plot: Path | None, csv: Path | None) -> None:
+def _prepare(plot: Path | None, csv: Path | None, save: Path | None) -> None:
     if plot and plot.suffix.lower() not in PICTURE_FORMATS:
         raise ParameterError(f"--plot needs a file name that ends in one of {', '.join(PICTURE_FORMATS)}; got {plot}.")
-    if plot and csv and plot.resolve() == csv.resolve():
-        raise ParameterError(f"--plot and --csv both name {plot}. Give each a file of its own.")
-    for path in filter(None, (plot, csv)):
+    paths = {option: path for option, path in (("--plot", plot), ("--csv", csv), ("--save", save)) if path}
+    for one, other in combinations(paths, 2):
+        if paths[one].resolve() == paths[other].resolve():
+            raise ParameterError(f"{one} and {other} both name {paths[one]}. Give each a file of its own.")
+    for path in paths.values():
         prepare_file(path)
 
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 import pytest
 
-from gluerl import run
+from gluerl import load, run
 from gluerl.agents import Linear, RandomAgent, SarsaLambda, TileCoding
 from gluerl.environments import MountainCar, PuddleWorld
 from gluerl.experiments import studies
@@ -360,3 +360,12 @@ def test_reproduce_passes_parameters_on(gluerl, tiny_study):
     assert Path("results/tiny-study/got.txt").read_text() == "(0, 10, 'plain')"
     assert gluerl("reproduce tiny-study --out a/b --seed 4 --steps 1e3 -p label=fine").status == 0
     assert Path("a/b/got.txt").read_text() == "(4, 1000, 'fine')"
+
+
+def test_run_saves_the_trained_agent(gluerl):
+    assert gluerl("run sarsa-lambda mountain-car --steps 50 --no-compile --save out/car.agent").status == 0
+    agent = SarsaLambda()
+    run(agent, MountainCar(), steps=50, seed=0, compile=False)
+    assert agent.weights.any()
+    np.testing.assert_array_equal(load("out/car.agent").weights, agent.weights)
+    assert "--csv and --save both name a" in gluerl("run sarsa mountain-car --steps 5 --csv a --save a").err
