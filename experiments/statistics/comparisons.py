@@ -15,6 +15,7 @@ from gluerl.experiments.statistics.metrics import Metric, Unit
 from gluerl.experiments.statistics.samples import Sample, as_sample
 from gluerl.experiments.statistics.settings import name, settings_of
 from gluerl.experiments.sweeps.results import Results
+from gluerl.notebooks import ShownAsText
 from gluerl.parameters import choice, real
 
 Direction: TypeAlias = Literal["highest", "lowest"]
@@ -66,7 +67,7 @@ def refuse_for_arrays(**options: Any) -> None:
 
 
 @dataclass(frozen=True)
-class Best:
+class Best(ShownAsText):
     setting: dict[str, Any]
     """The agent, the environment and the parameters that were given."""
     estimate: Estimate

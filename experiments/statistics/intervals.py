@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from gluerl.errors import ParameterError
 from gluerl.experiments.statistics.samples import Sample, as_sample, mean_and_error
+from gluerl.notebooks import ShownAsText
 from gluerl.parameters import choice, real
 from gluerl.spaces import Floats
 
@@ -22,7 +23,7 @@ MOST_AT_ONCE = 4_000_000  # Resampled numbers in memory.
 
 
 @dataclass(frozen=True)
-class Estimate:
+class Estimate(ShownAsText):
     """A mean and its interval: floats, or arrays for curves. Each is NaN where there is none."""
 
     mean: Any

@@ -127,7 +127,7 @@ def _check_endings(report: Report, task: TaskSpec, steps: Transitions) -> None:
             f"Its task spec says episodic=False, but step {steps.terminal.argmax() + 1} is terminal. "
             "Declare episodic=True, or return truncated=True for a mere cut-off.",
         )
-    report.passed["ending"] = f"the flags are booleans, and {endings:,} steps were terminal"
+    report.passed["ending"] = f"the flags are booleans, and {endings:,} of {len(steps):,} steps were terminal"
     if task.episodic and not endings:
         report.remarks.append(
             f"Random actions ended no episode within {EXPLORING_LIMIT:,} steps. That is to be expected of a hard task; "

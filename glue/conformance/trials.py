@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from gluerl.compilation.marker import is_compiled
 from gluerl.errors import GlueError
 from gluerl.initialisation import REQUIRED, require_methods
+from gluerl.notebooks import ShownAsText
 from gluerl.result import Result
 from gluerl.running import run
 from gluerl.transitions import Transitions
@@ -28,7 +29,7 @@ class ConformanceError(GlueError):
 
 
 @dataclass
-class Report:
+class Report(ShownAsText):
     """What a plug-in passed, and what is legal but worth a look."""
 
     name: str
