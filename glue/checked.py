@@ -116,7 +116,8 @@ class CheckedEnvironment:
         self.plugin = environment
         tuples = tuples and task.allowed is None  # That function is promised arrays.
         self.observations = observation_check(declared_spaces(task)[0], f"{name} returned the observation", tuples)
-        self.complaint = name + " returned the reward {!r}, but a reward must be one finite number."
+        order = "The order is Step(reward, observation, terminal)."
+        self.complaint = name + " returned the reward {!r}, but a reward must be one finite number. " + order
 
     def env_start(self) -> Any:
         return self.observations.admit(self.plugin.env_start())

@@ -1,7 +1,7 @@
 """The errors that GlueRL raises on purpose. Each message names the cause and the repair."""
 
 from collections.abc import Iterable
-from difflib import get_close_matches
+from difflib import SequenceMatcher, get_close_matches
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -58,8 +58,10 @@ class StorageError(GlueError):
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:
-    """A sentence that offers the nearest known name, or lists them all."""
+    """A sentence that offers the nearest known name, or two that are about as near, or lists them all."""
     known = list(known)
-    if nearest := get_close_matches(name.lower(), known, n=1):
-        return f"Did you mean {nearest[0]!r}?"
+    if nearest := get_close_matches(name.lower(), known, n=2):
+        likeness = [SequenceMatcher(None, each, name.lower()).ratio() for each in nearest]
+        offered = nearest if likeness[0] - likeness[-1] < 0.03 else nearest[:1]
+        return f"Did you mean {' or '.join(map(repr, offered))}?"
     return f"Choose from: {', '.join(known)}." if known else "There are none."

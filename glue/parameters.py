@@ -112,7 +112,10 @@ def suggesting(function: Callable[Arguments, Value]) -> Callable[Arguments, Valu
         try:
             return function(*arguments, **keywords)
         except TypeError:
-            check_keywords(function.__qualname__.removesuffix(".__init__"), function, keywords)
+            owner = function.__qualname__.removesuffix(".__init__")
+            if function.__name__ == "__init__" and type(arguments[0]).__init__ is call:
+                owner = type(arguments[0]).__name__  # It may have inherited the constructor.
+            check_keywords(owner, function, keywords)
             raise
 
     return call

@@ -16,7 +16,7 @@ from gluerl.experiments.statistics.metrics import Unit
 from gluerl.experiments.statistics.samples import Sample, as_sample, numbers
 from gluerl.experiments.statistics.settings import PLUGINS, settings_of, symbol, varying
 from gluerl.experiments.sweeps.results import Results
-from gluerl.parameters import choice
+from gluerl.parameters import choice, suggesting
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -25,6 +25,7 @@ MOST_LABELLED = 10  # Cells along a side.
 VOID = "#dddddd"
 
 
+@suggesting
 def plot_heat_map(
     data: Results | ArrayLike,
     across: str,

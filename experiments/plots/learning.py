@@ -17,6 +17,7 @@ from gluerl.experiments.statistics.metrics import Metric, Unit
 from gluerl.experiments.statistics.samples import Sample, as_sample, numbers
 from gluerl.experiments.statistics.settings import name, settings_of, varying
 from gluerl.experiments.sweeps.results import Results
+from gluerl.parameters import suggesting
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -32,6 +33,7 @@ class Curve(NamedTuple):
     member: Hashable
 
 
+@suggesting
 def plot_learning_curves(
     data: Runs | Mapping[Any, Runs],
     metric: str | None = None,

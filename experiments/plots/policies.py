@@ -12,6 +12,7 @@ from gluerl.experiments.plots import style
 from gluerl.experiments.plots.states import States, question
 from gluerl.experiments.plots.values import paint
 from gluerl.experiments.statistics.samples import numbers
+from gluerl.parameters import suggesting
 from gluerl.spaces import Floats, Space
 
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ TIE = "#e4e4e4"
 ARROWS_ALONG = 20
 
 
+@suggesting
 def plot_policy(
     source: Any,
     space: Space | None = None,

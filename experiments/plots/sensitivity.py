@@ -17,7 +17,7 @@ from gluerl.experiments.statistics.metrics import Unit
 from gluerl.experiments.statistics.samples import Sample, as_sample, numbers
 from gluerl.experiments.statistics.settings import PLUGINS, name, settings_of, symbol, varying
 from gluerl.experiments.sweeps.results import Results
-from gluerl.parameters import choice
+from gluerl.parameters import choice, suggesting
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -27,6 +27,7 @@ MARKERS = "os^Dv<>ph"
 MOST_TICKS = 9
 
 
+@suggesting
 def plot_sensitivity(
     data: Results | ArrayLike | Mapping[Any, Results | ArrayLike],
     parameter: str,

@@ -1,5 +1,6 @@
 """What the plots share: literal text, colours, legends, and the caption that says what was drawn."""
 
+import re
 import textwrap
 from collections.abc import Collection, Hashable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
@@ -22,6 +23,8 @@ MOST_INSIDE = 4  # A longer legend goes beside the axes.
 DASHES = "-", "--", ":", "-."
 NOTE = "#444444"
 CHARACTERS_PER_INCH = 15
+PHRASE = re.compile(r"\S+ = \S+|\([\d,]+ \S+")  # Such as "α = 0.1" and "(4 diverged)".
+NO_BREAK = "\N{NO-BREAK SPACE}"
 
 
 def literal(text: object) -> str:
@@ -31,7 +34,8 @@ def literal(text: object) -> str:
 
 
 def wrapped(text: str, width: int) -> str:
-    return literal("\n".join(textwrap.fill(line, width) for line in text.split("\n")))
+    text = PHRASE.sub(lambda found: found[0].replace(" ", NO_BREAK) if len(found[0]) <= width else found[0], text)
+    return literal("\n".join(textwrap.fill(line, width) for line in text.split("\n")).replace(NO_BREAK, " "))
 
 
 def colours(count: int) -> list[Any]:

@@ -9,6 +9,7 @@ from gluerl.environments.drawing import axes_or_new
 from gluerl.errors import ParameterError
 from gluerl.experiments.plots import style
 from gluerl.experiments.plots.states import States, state_values
+from gluerl.parameters import suggesting
 from gluerl.spaces import Floats, Space
 
 if TYPE_CHECKING:
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from matplotlib.image import AxesImage
 
 
+@suggesting
 def plot_values(
     source: Any,
     space: Space | None = None,

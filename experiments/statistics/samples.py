@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from gluerl.errors import ParameterError
+from gluerl.result import Result
 from gluerl.spaces import Floats
 
 
@@ -64,6 +65,11 @@ def as_sample(runs: Sample | ArrayLike) -> Sample:
         return runs
     if hasattr(runs, "by_setting"):
         raise ParameterError("Say what to measure first: pass scores(results) or aligned(results).")
+    if any(isinstance(each, Result) for each in (runs if isinstance(runs, list | tuple) else [runs])):
+        raise ParameterError(
+            "Say what to take from the result of run(...): pass result.episode_returns, say, "
+            "or for several runs [result.episode_returns for result in results]."
+        )
     values = numbers("The runs", runs, "numbers, or equally long rows of numbers")
     if not values.ndim or not len(values):
         raise ParameterError(f"Give a number or a row for each run, and at least one run; got {runs!r}.")

@@ -193,3 +193,23 @@ def test_agents_differ_in_hue_and_their_settings_in_shade_and_dashes(tmp_path, a
     if agents <= 3:
         assert np.diff(np.sort(hues[:, 0])).min() > 0.1
         assert (dashes == dashes[0]).all()
+
+
+def test_the_result_of_one_run_is_told_what_to_pass(axes):
+    result = run(RandomAgent(), MountainCar(), steps=5, compile=False)
+    for data in result, [result, result], {"random": result}:
+        with pytest.raises(ParameterError, match=r"pass result\.episode_returns"):
+            plot_learning_curves(data, axes=axes)
+
+
+@pytest.mark.parametrize("plot", [plot_learning_curves, plot_sensitivity, plot_heat_map, plot_values, plot_policy])
+def test_matplotlibs_name_for_the_axes_is_told_ours(plot, axes):
+    with pytest.raises(ParameterError, match=r"no parameter 'ax'\. Did you mean .*'axes'"):
+        plot([[1.0]], ax=axes)
+
+
+def test_a_legend_keeps_a_value_with_its_name_and_a_count_with_its_noun(axes):
+    labels = ["Double Q (tiles), α = 0.0125", "Sarsa(λ), α = 0.1 (4 diverged)", "a", "b", "c"]
+    plot_learning_curves({label: [1.0, 2.0] for label in labels}, axes=axes)
+    shown = [text.get_text() for text in axes.get_legend().get_texts()]
+    assert shown[:2] == ["Double Q (tiles),\nα = 0.0125", "Sarsa(λ), α = 0.1\n(4 diverged)"]

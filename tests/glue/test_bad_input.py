@@ -7,7 +7,7 @@ import pytest
 
 from gluerl import Box, Discrete, Environment, GlueError, ParameterError, ProtocolError, Step, TaskSpec, compiled, run
 from gluerl.agents import RandomAgent, SarsaLambda
-from gluerl.environments import ShipSteering
+from gluerl.environments import MountainCar, ShipSteering
 from support.plugins import Corridor, Rightward, Scripted
 
 PLANE = TaskSpec(Box([0, 0], [1, 1]), Discrete(2))
@@ -114,3 +114,12 @@ def test_bad_options_are_refused_before_anything_is_forgotten(options, message):
 def test_bad_declarations(make, message):
     with pytest.raises(GlueError, match=message):
         make()
+
+
+def test_a_step_in_gymnasiums_order_is_told_ours():
+    class Swapped(MountainCar):
+        def env_step(self, action):
+            return np.zeros(2), -1.0, False
+
+    with pytest.raises(ProtocolError, match=r"The order is Step\(reward, observation, terminal\)"):
+        run(RandomAgent(), Swapped(), steps=1, compile=False)

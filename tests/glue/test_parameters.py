@@ -1,6 +1,7 @@
 import pytest
 
-from gluerl import ParameterError
+from gluerl import ParameterError, run
+from gluerl.agents import SarsaLambda
 from gluerl.parameters import real, require_function, whole
 
 
@@ -17,3 +18,13 @@ def test_a_number_that_is_too_large_is_told_the_limit():
 def test_a_number_beyond_the_floats_is_refused(value):
     with pytest.raises(ParameterError, match="alpha must be a finite number"):
         real("alpha", value)
+
+
+def test_two_names_that_are_about_as_near_are_both_offered():
+    with pytest.raises(ParameterError, match="Did you mean 'steps' or 'max_episode_steps'"):
+        run(None, None, max_steps=10)
+
+
+def test_an_inherited_constructor_is_named_by_the_class_that_was_called():
+    with pytest.raises(ParameterError, match=r"^SarsaLambda has no parameter 'lambd'. Did you mean 'lambda_'\?"):
+        SarsaLambda(lambd=0.9)
