@@ -1,17 +1,29 @@
-"""A progress bar for runs that last, on terminals only."""
+"""A progress bar for runs that last, on terminals only, and a word while they compile."""
 
 import sys
 import time
+from contextvars import ContextVar
 from typing import Any
 
 PATIENCE = 1.0  # Seconds before the bar appears.
 REFRESH = 0.1
 
+_watched = ContextVar("watched", default=False)
+
+
+def announce_compilation() -> None:
+    """Once in a run that someone is watching."""
+    if _watched.get():
+        _watched.set(False)
+        print("Compiling. It takes some seconds, and the result is kept for later runs.", file=sys.stderr, flush=True)
+
 
 class Progress:
     def __init__(self, label: str, steps: int | None, episodes: int | None, wanted: bool) -> None:
         self.label, self.steps, self.episodes = label, steps, episodes
-        self.due = time.perf_counter() + PATIENCE if wanted and sys.stderr and sys.stderr.isatty() else float("inf")
+        terminal = wanted and bool(sys.stderr) and sys.stderr.isatty()
+        self.due = time.perf_counter() + PATIENCE if terminal else float("inf")
+        self.watching = _watched.set(terminal or (wanted and "ipykernel" in sys.modules))
         self.bar: Any = None
 
     def show(self, steps: int, episodes: int) -> None:
@@ -42,5 +54,6 @@ class Progress:
         self.bar.start()
 
     def close(self) -> None:
+        _watched.reset(self.watching)
         if self.bar is not None:
             self.bar.stop()

@@ -56,7 +56,7 @@ def run(
         checkpoint: A file to write the run's whole state to: every `checkpoint_seconds`, on Ctrl-C or SIGTERM, and
             at the end. If it exists, the run goes on from it, and gives the result of one that was never stopped.
         compile: False runs everything as plain Python, where breakpoints and tracebacks work.
-        progress: Show a bar on a terminal once the run has lasted a second.
+        progress: Show a bar on a terminal once the run has lasted a second. Say so if it has to compile.
         cleanup: False leaves out `env_cleanup` and `agent_cleanup`, for plug-ins that cannot resume after them.
     """
     require_methods(agent, "agent")

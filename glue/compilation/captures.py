@@ -88,7 +88,7 @@ def _objection(value: Any) -> str | None:
         return "cannot be made here. Use a dict, a defaultdict or a deque, made in agent_init or env_init"
     if isinstance(value, type) and not issubclass(value, BaseException | tuple):
         if is_built_in(value) or value.__module__.partition(".")[0] not in ("builtins", "numpy"):
-            return "is a class: compiled code cannot make objects or change classes. Use an attribute of self"
+            return "is a class: compiled code cannot make objects. Make it in agent_init or env_init, as an attribute"
     try:
         cpu_target.typing_context.resolve_value_type(value)
     except ValueError:

@@ -76,6 +76,10 @@ def all_of(items: Any) -> bool:
     return len([1 for item in items if not item]) == 0
 
 
+def absolute(x: Any) -> Any:
+    return np.abs(x) if isinstance(x, np.ndarray) else abs(x)
+
+
 def sqrt(x: Any) -> float:
     if x < 0:
         raise ValueError("math domain error")
@@ -119,7 +123,7 @@ ALWAYS: dict[Any, Any] = {
     np.dot: idioms_numpy.dot,
     np.ravel_multi_index: idioms_numpy.ravel_multi_index,
 }
-CHECKED: dict[Any, Any] = {math.sqrt: sqrt, math.log: log}
+CHECKED: dict[Any, Any] = {abs: absolute, math.sqrt: sqrt, math.log: log}
 
 
 def is_idiom(source: Source) -> bool:

@@ -37,11 +37,11 @@ MAKE_ARRAYS = (np.array, np.asarray, np.empty, np.full, np.ones, np.zeros, np.ze
 DTYPES = {int: np.int64, float: np.float64, bool: np.bool_}
 
 
-def clip(a: Any, a_min: Any, a_max: Any) -> Any:
+def clip(a: Any, a_min: Any, a_max: Any, out: Any = None) -> Any:
     if isinstance(a, int | float):
         raised = a if a_min is None else max(a, a_min)
         return raised if a_max is None else min(raised, a_max)
-    return np.clip(a, a_min, a_max)
+    return np.clip(a, a_min, a_max, out)
 
 
 def as_array(value: Any) -> Any:

@@ -71,7 +71,7 @@ def _draw_distinct(rng: Any, count: int, size: int) -> Any:
 
 def _draw_index(rng: Any, count: int, size: Any, p: Any) -> Any:
     if count <= 0:
-        raise ValueError("a cannot be empty")
+        raise ValueError("rng.choice has nothing to choose from. If it was given the best actions, are the values NaN?")
     if p is None:
         return _numbas(rng).integers(0, count, size)
     probabilities = np.asarray(p, np.float64)

@@ -14,6 +14,7 @@ from gluerl.compilation.nodes import varies
 from gluerl.compilation.objects import Object, Widths, object_type
 from gluerl.compilation.refusals import Refusal
 from gluerl.compilation.survey import Survey
+from gluerl.progress import announce_compilation
 
 Signatures: TypeAlias = dict[str, tuple[Kind, ...]]
 """The argument types of each entry method."""
@@ -55,6 +56,7 @@ def program_for(survey: Survey, signatures: Signatures, gil: bool) -> Program:
         first, widths = next((pair for pair in settled if _suits(present, *pair)), (present, None))
         units: dict[str, Any] = {}
         if widths is None:
+            announce_compilation()
             try:
                 widths, units = _widen(present, lambda widths: entries(widths)[1])
             except RefusedError as error:

@@ -15,10 +15,15 @@ REASON = re.compile(r"«(.*?)»", re.DOTALL)
 CALLEE = re.compile(r"‹(\d+)›")
 NOISE = re.compile(r"Failed in |During: |File \"|Pass |raised from |\^|<source")
 UNORDERED = "the order of a set that changes would not be Python's, so nothing can go through it. Use a dict or a list"
-CERTAIN = ("exception_match", "IMPORT_NAME", "context manager")
+OUR_PLAIN_CODE = r"name '(?:formatted|joined)' is not defined"  # Only users' f-strings are rewritten.
+UFUNC_METHOD, JOINED_SLICE = r"Unknown attribute '\w+' of type Function\(<ufunc", r"add\(.*slice<"
+CERTAIN = ("exception_match", "IMPORT_NAME", "context manager", OUR_PLAIN_CODE, UFUNC_METHOD, JOINED_SLICE)
 """The advice for these says all that there is to say."""
 ADVICE = {
     r"exception_match": "`except` cannot name the error in compiled code. Test beforehand, as in `if key in table`",
+    OUR_PLAIN_CODE: "this part of GlueRL is for use outside the steps, as in agent_init. In a step, features `encode`",
+    UFUNC_METHOD: "methods such as np.add.at do not compile. Write a loop over the indices",
+    JOINED_SLICE: "a slice cannot be joined to a tuple of indices. Write q[i][state] for each i",
     r"Can(?:'t|not) unify": "a variable or the returned value takes two types that do not mix. Use one",
     r"Cannot infer the type of variable|non-precise type": (
         "an empty list or dict has no item type here. Put an item in first, or make it an attribute"

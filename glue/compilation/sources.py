@@ -196,6 +196,8 @@ def why_not(value: Any, captured: bool = False) -> Unsupported:
         return Unsupported("does not fit in 64 bits. Use a float")
     if isinstance(value, dict | list | tuple | set | frozenset | deque):
         return Unsupported(f"is a {type(value).__name__} {_fault_of_collection(value, captured)}")
+    if value is np.r_ or value is np.c_:
+        return Unsupported("does not compile. Use np.append, np.hstack or np.concatenate")
     if callable(value):
         return Unsupported("is not a function that compiles. Use `math`, NumPy, or a plain function of your own")
     advice = "Keep it in an attribute" if captured and hasattr(value, "__dict__") else "Use numbers, tuples and arrays"

@@ -8,7 +8,7 @@ import sys
 import numpy as np
 import pytest
 
-from gluerl import DivergedError, ParameterError, TaskError, run
+from gluerl import DivergedError, ParameterError, TaskError, compiled, run
 from gluerl.agents import ActionSet, RandomAgent, RecognizerModel, SarsaLambda, TDLambda, WatkinsQLambda
 from gluerl.environments import MountainCar, PuddleWorld, RandomWalk, ShipSteering
 from support.plugins import Corridor, Diarist, Rightward, plain
@@ -218,3 +218,16 @@ def test_progress_shows_on_a_terminal_only():
     os.close(screen)
     os.close(terminal)
     assert subprocess.run(command, env=environment, capture_output=True, check=True).stderr == b""
+
+
+def test_a_notebook_hears_of_a_compilation_once(monkeypatch, capsys, tmp_path):
+    @compiled
+    class Unheard(Rightward):
+        def agent_end(self, reward):
+            self.last_words = reward
+
+    monkeypatch.setenv("GLUERL_CACHE", str(tmp_path))
+    monkeypatch.setitem(sys.modules, "ipykernel", sys)
+    for _ in range(2):
+        run(Unheard(), Corridor(), episodes=2)
+    assert capsys.readouterr().err.count("Compiling") == 1

@@ -236,6 +236,7 @@ class Numerical(Rightward):
             pass
         self.seen.append(step + (bonus if observation > 2 else 0) + sum([x for x in self.w if x > 1]))
         self.seen.append(observation in self.walls)
+        self.seen.append(abs(self.w - 3).min() + abs(-observation) + np.clip(self.w, 0, 9, out=self.w)[3])
         return 1
 
 

@@ -109,6 +109,8 @@ def mixes(self, s):
         (lambda self, s: list({s, 1}), 0, "the order of a set"),
         (lambda self, s: MOVES.pop(s), 0, "a global dict cannot change"),
         (lambda self, s: lambda: s, 0, "can be called or passed on, but not kept"),
+        (lambda self, s: np.add.at(self.values, s, 1), 0, "np.add.at do not compile"),
+        (lambda self, s: np.r_[self.values, s], 0, "Use np.append"),
         (aliases, 2, "`numbers` holds a list.float. and is given a list.int."),
         (catches, 3, "`except` cannot name the error"),
         (retypes, 1, "`values` holds a 1-D array of float64 and is given an int"),
