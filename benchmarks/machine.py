@@ -8,6 +8,8 @@ import subprocess
 from importlib import metadata
 from pathlib import Path
 
+from threadpoolctl import threadpool_limits
+
 PACKAGES = ("gluerl", "numba", "numpy", "scipy", "pyarrow", "gymnasium", "jax", "RlGlue-andnp")
 
 
@@ -29,6 +31,7 @@ def _processor() -> str:
 
 def keep_to_one_core() -> None:
     """Pin this thread, and the threads and processes that it starts from now on."""
+    threadpool_limits(1)  # BLAS has started its threads already, and their spinning would count as CPU time.
     if hasattr(os, "sched_setaffinity"):
         os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     else:

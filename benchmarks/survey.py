@@ -17,7 +17,8 @@ SECONDS, ROUNDS = 0.03, 3
 KEY = (
     "CPU nanoseconds a step on one core, of which up to about a sixth is the cost of starting. Episodes are cut off "
     "at {episode:,} steps. A speed in bold is not the one that its column should have. The sweep has {seeds} runs and "
-    "one worker. Over sockets, both plug-ins are clients in threads. The ratio is of `run`'s time to that of {first}."
+    "one worker. Over sockets, both plug-ins are clients in threads. The ratio is of `run`'s time to that of {first}. "
+    "These runs are short, so those of `rl_step` and of two plain plug-ins may end before anything is compiled."
 )
 
 

@@ -12,7 +12,7 @@ from gluerl.spaces import Discrete, Space
 from gluerl.task import TaskSpec
 from gluerl.transitions import Transitions
 
-RING = 16384
+RING = 65536
 """The most steps that the loop may take between two collections."""
 
 

@@ -24,7 +24,7 @@ def row(bench: Bench, steps: Transitions, suffix: str) -> list[str]:
     with tempfile.TemporaryDirectory() as folder:
         steps.write(path := Path(folder, f"steps.{suffix}"))
         jobs = {read: timed(check, read, clock=time.perf_counter) for read in (Transitions.read, FORMATS[suffix])}
-        ours, theirs = bench.compare(jobs, rounds=3).values()
+        ours, theirs = bench.compare(jobs, rounds=9).values()
     return [suffix, seconds(ours), seconds(theirs), figure(ours.cost_over(theirs))]
 
 

@@ -85,7 +85,7 @@ def report(bench: Bench) -> None:
         "Sweeps that write to disk, and their speed against bare calls of `run`. Those with `steps` are of Sarsa(λ) on "
         "Mountain Car, and those with `episodes` of TD(λ) on the 19-state walk.",
         ["Sweep", "Bare", "1 worker", "2 workers"],
-        (overhead(bench, *study) for study in bench.pick([("car", 10), ("plain", 2), ("tiny", 20)], [("car", 1)])),
+        (overhead(bench, *study) for study in bench.pick([("car", 30), ("plain", 8), ("tiny", 20)], [("car", 1)])),
     )
     table(
         "Many of those walks on 2 workers, timed once: time and peak memory.",
