@@ -8,7 +8,16 @@ import numpy as np
 from numba.core import ir, types
 from numba.core.compiler_machinery import FunctionPass, register_pass
 
-from gluerl.compilation import captures, conversions, guards, idioms, idioms_numpy, optionals, super_calls
+from gluerl.compilation import (
+    captures,
+    containers,  # noqa: F401  (Numba forgets how it typed `not x` if this adds to that operator later.)
+    conversions,
+    guards,
+    idioms,
+    idioms_numpy,
+    optionals,
+    super_calls,
+)
 from gluerl.compilation.attributes import assigner
 from gluerl.compilation.flow import Editor, assigned, is_union, operation, statements
 from gluerl.compilation.kinds import Arrays, Container, Kind, Unfilled

@@ -15,14 +15,15 @@ from numba.extending import intrinsic
 from gluerl.compilation import units
 from gluerl.compilation.conversions import conversion
 from gluerl.compilation.flow import INDEXING, Editor, assigned, attribute_name, operation
-from gluerl.compilation.idioms_numpy import as_array
+from gluerl.compilation.idioms import absolute
+from gluerl.compilation.idioms_numpy import as_array, clip
 from gluerl.compilation.kinds import Kind, is_open
 from gluerl.compilation.refusals import because
 from gluerl.compilation.sources import Source, source_of
 from gluerl.errors import CompileError
 
 TAKE_ROWS = (len, sum, max, min, any, all, list, tuple, sorted, enumerate, zip, np.dot, np.array, np.copy)
-ON_ITEMS = (np.where, np.isclose, np.clip, np.round, abs)
+ON_ITEMS = (np.where, np.isclose, np.round, abs, absolute, clip)
 ADVICE = ("add [:] after the index", "put float(...) or int(...) around it")
 
 
@@ -93,6 +94,7 @@ def _is_row(editor: Editor, variable: Any, own_methods: set[str], seen: set[str]
 
 
 def _is_elementwise(function: Any) -> bool:
+    function = function.function if isinstance(function, Source) else function
     return isinstance(function, np.ufunc) or any(function is known for known in ON_ITEMS)
 
 

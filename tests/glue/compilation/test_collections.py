@@ -122,6 +122,7 @@ class Expressive:
         note.append(sorted(range(7), key=lambda i: i * s % 3, reverse=True)[2] + math.isclose(s, 2.0 + 1e-10))
         place = tuple(map(int, self.q[0][:1] * 0 + s % 2))
         note.append(self.q[place].max() + self.q[place][1] + self.q[(*place, 2)] + hash(place) % 99)
+        note.append(abs(self.q[place]).max() + np.clip(self.q[place], 1, 4)[0])
         first, *others = self.q[0].tolist()
         note.append(first + others[1] + self.q[0][[0, 2]][1] + np.array([[1, 2], [s, 0.5]])[1, 1])
         self.row()[0] = s
