@@ -16,30 +16,26 @@ def call(instance: Any, method: str, *arguments: Any, compile: bool = True) -> A
     """
     if not (compile and is_compiled(instance)):
         return getattr(instance, method)(*arguments)
-    from gluerl.compilation.executables import RefusedError
     from gluerl.compilation.kinds import conform, is_mutable, kind_of
-    from gluerl.compilation.mirror import mirror_of
+    from gluerl.compilation.loans import Loan
 
     kinds = tuple(None if is_mutable(kind) else kind for kind in map(kind_of, arguments))
     if None in kinds or not callable(getattr(type(instance), method, None)):
         raise ParameterError(
             f"call needs a method's name, then numbers, arrays or tuples; got {method!r}{arguments!r}."
         )
-    try:
-        mirror = mirror_of(instance, {method: kinds}, False, (id(type(instance)), method, kinds))
-    except RefusedError as error:
-        if error.refusal.firm:
-            raise error.refusal.error() from None
-        _say_once(error.refusal.summary)
+    loan = Loan(instance, {method: kinds}, False, (id(type(instance)), method, kinds))
+    if not (mirror := loan.attempt()):
+        _say_once(loan.note)
         return getattr(instance, method)(*arguments)
     try:
         result = mirror.owned(mirror.methods[method](*map(conform, arguments, kinds)))
     finally:
-        mirror.pull()
+        loan.end()
     mirror.check_captures(hasty=True)
     return result
 
 
 @cache
-def _say_once(reason: str) -> None:
-    logging.getLogger("gluerl").warning("This runs slower than it could. Not compiled: %s", reason)
+def _say_once(note: str) -> None:
+    logging.getLogger("gluerl").warning("This runs slower than it could. %s", note)
