@@ -100,8 +100,7 @@ class ActorCritic(LinearAgent):
 
     def learn(self, target: float) -> None:
         if self.learning:
-            delta, decay = target - self.learner.value(self.x), self.gamma * self.trace_decay()
-            self.learner.mark(self.x)
+            delta, decay = target - self.learner.value_and_mark(self.x), self.gamma * self.trace_decay()
             self.learner.update(self.step_size() * delta)
             self.learner.decay(decay)
             self.actor.update(self.clock.read(self.actor_alpha, ALPHA_LIMIT) * delta)

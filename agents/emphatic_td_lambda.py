@@ -73,8 +73,7 @@ class EmphaticTDLambda(OffPolicyAgent):
         return super().act(observation)
 
     def learn(self, reward: float, gamma: float, next_value: float, lambda_: float) -> None:
-        delta = reward + gamma * next_value - self.learner.value(self.x)
-        self.learner.mark(self.x, 0, self.emphasis)
+        delta = reward + gamma * next_value - self.learner.value_and_mark(self.x, 0, self.emphasis)
         self.learner.decay(self.rho)
         self.learner.update(self.step_size() * delta)
         self.learner.decay(gamma * lambda_)

@@ -16,8 +16,7 @@ class PerDecisionTDLambda(OffPolicyAgent):
     accepts_tuples = property(OffPolicyAgent.parts_accept_tuples)
 
     def learn(self, reward: float, gamma: float, next_value: float, lambda_: float) -> None:
-        delta = reward + gamma * next_value - self.learner.value(self.x)
-        self.learner.mark(self.x)
+        delta = reward + gamma * next_value - self.learner.value_and_mark(self.x)
         self.learner.decay(self.rho)
         self.learner.update(self.step_size() * delta)
         self.learner.decay(gamma * lambda_)
